@@ -5,13 +5,13 @@ import re
 import shutil
 import sys
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import StatwrightError
+from statwright.core.extras import require_extra
 from statwright.core.progress import announce
 from statwright.core.spelling import read_option
 from statwright.readers import limits
@@ -39,6 +39,7 @@ def parts_of(frame: Any, memory: str | int | None) -> RawParts:
     names, findings = distinct_names(frame.columns)
     if not names:
         return RawParts(source, {}, [], typed=True)
+    require_extra("spark", "Reading a Spark frame")
     from statwright.readers.formats.arrow_types import columns_of
 
     backend = _backend(frame.sparkSession, memory)
@@ -61,10 +62,7 @@ def _for_arrow(frame: Any) -> Any:
 
 def started(master: str | None, memory: str | int | None) -> "Spark":
     """The backend on the program's own session, or else on a new one."""
-    if find_spec("pyspark") is None:
-        raise StatwrightError(
-            f"{read_option('engine', 'spark')} needs an extra: pip install 'statwright[spark]'."
-        )
+    require_extra("spark", read_option("engine", "spark"))
     from pyspark.sql import SparkSession
 
     session = SparkSession.getActiveSession() or _new_session(master)

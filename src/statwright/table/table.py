@@ -13,6 +13,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.errors import ColumnsLeftOut, StatwrightError, suggest
+from statwright.core.extras import require_extra
 from statwright.core.findings import Finding
 from statwright.core.rows import require_pandas
 from statwright.core.spelling import option
@@ -334,6 +335,7 @@ class Table:
     def to_pandas(self) -> "pandas.DataFrame":
         """The same as a pandas frame. Labels are categorical, and ordered only if ordinal."""
         require_pandas()
+        require_extra("arrow", "A table's to_pandas()")
         frame = self.to_polars().to_pandas()
         for name in self.names("category"):
             frame[name] = frame[name].cat.as_unordered()

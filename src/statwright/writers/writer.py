@@ -8,6 +8,7 @@ from typing import BinaryIO, TypeVar
 import polars as pl
 
 from statwright.core.errors import StatwrightError
+from statwright.core.extras import require_extra
 from statwright.core.files import check_destination, check_ending, replacing
 from statwright.core.progress import announce
 from statwright.engine.parts import IN_MEMORY, Parts
@@ -61,6 +62,7 @@ def _write_parquet(frames: Parts[pl.DataFrame], file: BinaryIO, work: str) -> No
     if frames.count == 1:
         next(stream).write_parquet(file, compression="snappy")
         return
+    require_extra("arrow", "Writing Parquet from a table that is larger than memory")
     from pyarrow.parquet import ParquetWriter
 
     tables = (frame.to_arrow() for frame in stream)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from statwright.core.errors import StatwrightError
+from statwright.core.extras import missing_extra
 from statwright.core.progress import announce, track
 from statwright.numerics.arrays import Flags, Floats
 
@@ -36,8 +37,7 @@ class SentenceModel:
             from huggingface_hub import hf_hub_download
             from tokenizers import Padding, Tokenizer
         except ImportError as error:
-            message = 'a sentence model needs: pip install "statwright[embed]"'
-            raise StatwrightError(message) from error
+            raise missing_extra("embed", "a sentence model") from error
         announce(f"Loading {name}")
         folder, commit = Path(name).expanduser(), None
         try:

@@ -1,4 +1,4 @@
-"""Parquet and Arrow. Polars forgets a dictionary's order, so pyarrow reads what has one."""
+"""Parquet and Arrow. Polars reads the usual Parquet, and pyarrow the rest."""
 
 import io
 import json
@@ -7,15 +7,20 @@ from base64 import b64decode
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from os import PathLike
+from itertools import accumulate, chain
 from typing import Any
 
 import polars as pl
 
 from statwright.core import words
+from statwright.core.extras import require_extra
 from statwright.engine.series import default_levels, sorted_distinct
 from statwright.readers import files, limits
 from statwright.readers.files import File
+from statwright.readers.formats import thrift
+from statwright.readers.formats.parquet_footer import Footer
 from statwright.readers.formats.parquet_in_place import left_in_place, stamp_of
+from statwright.readers.formats.parquet_levels import declared_type, declared_types, levels_in
 from statwright.readers.formats.records import table_of
 from statwright.readers.raw import RawTable, distinct_names
 from statwright.readers.values.column import are_plain
@@ -49,6 +54,11 @@ def needs_pyarrow(footer: bytes) -> bool:
     )
 
 
+def require_pyarrow_for(file: File) -> None:
+    what = "intervals, very long decimals, zones such as +05:30 or extension types"
+    require_extra("arrow", f"{file.name} has {what}, and reading those")
+
+
 def intervals_in(parquet: Any) -> list[str]:
     return [column.path for column in parquet.schema if str(column.logical_type) == "Interval"]
 
@@ -59,6 +69,7 @@ def read_parquet(file: File, source: Source) -> RawTable:
 
     stamp = stamp_of(file.path) if file.path and file.in_place else ()
     if needs_pyarrow(footer := footer_of(file).getvalue()):
+        require_pyarrow_for(file)
         import pyarrow.parquet
 
         try:
@@ -87,11 +98,11 @@ def read_parquet(file: File, source: Source) -> RawTable:
     cast = {c.name: own for c, own in zip(raw.columns, dtypes, strict=True) if c.dtype != own}
     packed = frozenset(name for name, own in cast.items() if own == pl.String)
     raw = replace(raw, packed=packed, midnights={n: cast[n] for n in cast.keys() - packed})
-    if coded := [name for name, dtype in schema.items() if dtype == pl.Categorical]:
-        import pyarrow.parquet
-
-        with pyarrow.parquet.ParquetFile(opened()) as parquet:
-            raw = _with_levels(raw, parquet.read(coded), parquet.schema_arrow.metadata)
+    if pl.Categorical in dtypes:
+        try:
+            raw = _with_declared(raw, file, schema.names(), Footer.of(footer[4:]))
+        except (*POLARS_FAULTS, *thrift.FAULTS) as error:
+            raise files.damaged(file.name, error) from error
     return as_pandas_notes(raw, pl.read_parquet_metadata(opened()).get("pandas"))
 
 
@@ -109,6 +120,20 @@ def schema_if_long(data: Any) -> tuple[File, dict[str, pl.DataType]] | None:
         return None
     is_plain = list(distinct_names(schema.names())[0]) == schema.names()
     return (replace(file, in_place=False), dict(schema)) if is_plain else None
+
+
+def _with_declared(raw: RawTable, file: File, names: list[str], footer: Footer) -> RawTable:
+    kinds, columns, types = declared_types(footer.notes), list(raw.columns), {}
+    starts = list(accumulate((group.n_rows for group in footer.groups), initial=0))
+    for at, (name, values) in enumerate(zip(names, raw.columns, strict=True)):
+        if name in kinds and values.dtype == pl.Categorical:
+            stated = (
+                levels_in(file, group.chunks[name], values.slice(start, group.n_rows))
+                for start, group in zip(starts, footer.groups, strict=False)
+            )
+            columns[at] = as_levels(values, dict.fromkeys(chain(*stated))).alias(values.name)
+            types[values.name] = kinds[name]
+    return replace(raw, columns=columns, types=types)
 
 
 def _collected(scan: pl.LazyFrame) -> pl.DataFrame:
@@ -182,6 +207,7 @@ def as_pandas_notes(
 
 
 def read_arrow_file(file: File, source: Source) -> RawTable:
+    require_extra("arrow", f"{file.name} is an Arrow file, and reading it")
     import pyarrow as pa
 
     opened = pa.ipc.open_file if file.start.startswith(b"ARROW1") else pa.ipc.open_stream
@@ -194,6 +220,7 @@ def read_arrow_file(file: File, source: Source) -> RawTable:
 
 
 def read_arrow_stream(data: Any, source: Source, intervals: Collection[str] = ()) -> RawTable:
+    require_extra("arrow", "Reading an Arrow stream")
     import pyarrow as pa
 
     from statwright.readers.formats.arrow_types import columns_of
@@ -205,24 +232,13 @@ def read_arrow_stream(data: Any, source: Source, intervals: Collection[str] = ()
     return as_pandas_notes(_with_levels(raw, named, notes), notes.get(b"pandas"))
 
 
-def declared_type(field: Any, metadata: dict[bytes, bytes] | None) -> ColumnType | None:
-    """What a field's dictionary declares, given the schema's metadata.
-
-    A dictionary that is not ordered is mere compression, unless it is a factor of R or pandas.
-    Polars marks each Enum as ordered, though it is just as often a plain category.
-    """
-    factors = not {b"pandas", b"r"}.isdisjoint(metadata or ())
-    if not hasattr(field.type, "ordered") or not (field.type.ordered or factors):
-        return None
-    is_enum = any(key.startswith(b"_PL_ENUM") for key in field.metadata or ())
-    return "ordinal" if field.type.ordered and not is_enum else "category"
-
-
 def _with_levels(raw: RawTable, table: Any, metadata: dict[bytes, bytes] | None) -> RawTable:
     """The table with the levels that its dictionaries declare."""
     columns, types = {series.name: series for series in raw.columns}, dict[str, ColumnType]()
     for field, coded in zip(table.schema, table.columns, strict=True):
-        if kind := declared_type(field, metadata):
+        is_ordered = getattr(field.type, "ordered", None)
+        kind = declared_type(field.metadata or (), metadata or (), is_ordered=bool(is_ordered))
+        if kind and is_ordered is not None:
             stated = [value for chunk in coded.chunks for value in levels_of(field, chunk)]
             columns[field.name] = as_levels(columns[field.name], stated).alias(field.name)
             types[field.name] = kind

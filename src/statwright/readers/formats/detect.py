@@ -6,6 +6,7 @@ from typing import Any
 
 from statwright.core import heap
 from statwright.core.errors import StatwrightError
+from statwright.core.extras import missing_extra
 from statwright.core.spelling import read_option
 from statwright.readers import archives
 from statwright.readers.files import File
@@ -123,8 +124,7 @@ def _read_protobuf(file: File, options: ReadOptions) -> RawTable:
     try:
         from statwright.readers.formats.proto_records import read_protobuf
     except ImportError as error:
-        message = f'Reading {_PROTOBUF} needs an extra: pip install "statwright[protobuf]"'
-        raise StatwrightError(message) from error
+        raise missing_extra("protobuf", f"Reading {_PROTOBUF}") from error
     return read_protobuf(file, Source(file.name, _PROTOBUF), options)
 
 

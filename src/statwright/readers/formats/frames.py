@@ -9,6 +9,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.extras import require_extra
 from statwright.engine.series import from_codes
 from statwright.readers.formats.records import from_records, series_of, table_of
 from statwright.readers.raw import RawTable
@@ -45,6 +46,7 @@ def polars_columns(frame: pl.DataFrame) -> list[pl.Series]:
     """Polars carries Arrow's extension types, and cannot compute with them."""
     if not any(isinstance(dtype, pl.BaseExtension) for dtype in frame.dtypes):
         return frame.get_columns()
+    require_extra("arrow", "Reading a column of an extension type")
     from statwright.readers.formats.arrow_types import columns_of
 
     return [

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.extras import missing_extra
 from statwright.core.spelling import read_option
 from statwright.readers.files import File
 from statwright.readers.formats.records import series_of, table_of
@@ -76,7 +77,7 @@ def read_postgres(address: str, options: ReadOptions) -> RawTable:
     try:
         import psycopg
     except ImportError:
-        raise StatwrightError('PostgreSQL needs an extra: pip install "statwright[sql]".') from None
+        raise missing_extra("sql", "PostgreSQL") from None
     settings = connection_settings(address)
     try:
         with closing(psycopg.connect(**settings)) as database:

@@ -93,7 +93,7 @@ class InputFile:
 
 
 def _parquet_bounds(file: File) -> tuple[float, float]:
-    """Polars tells the rows and dtypes, which mostly saves importing pyarrow."""
+    """Polars tells the rows and dtypes, unless it would panic at them."""
     from statwright.readers.formats.arrow import POLARS_FAULTS, footer_of, needs_pyarrow
 
     if needs_pyarrow((footer := footer_of(file)).getvalue()):

@@ -1,146 +1,161 @@
-"""Parquet by row groups. pyarrow reads them, since it can stream one that is larger than memory."""
+"""Parquet by row groups, a bounded number of rows at a time."""
 
-import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
-from typing import Any
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from statwright.core import words
 from statwright.core.budget import Budget
+from statwright.core.extras import has_extra
 from statwright.engine.parts import Backend, Parts
 from statwright.readers.files import File, damaged
-from statwright.readers.formats import arrow
-from statwright.readers.formats.arrow_types import columns_of
+from statwright.readers.formats import arrow, thrift
+from statwright.readers.formats.parquet_footer import ColumnChunk, Footer
+from statwright.readers.formats.parquet_levels import declared_types, levels_in
 from statwright.readers.formats.records import table_of
 from statwright.readers.parted.plan import Columns, ReadingPlan, RowRun, grouped, part_bytes
 from statwright.readers.several import FileOutline
 from statwright.table.table import Source
 
-_BUFFER_BYTES = 1 << 16
 _TRIAL_ROWS = 64
 _LEVEL_BYTES = 100
 Levels = dict[str, dict[Any, None]]
 
 
+class _PlacedGroup(NamedTuple):
+    """A row group, with the ``chunks`` of the columns that declare levels."""
+
+    at: int
+    rows: range
+    n_bytes: int
+    chunks: Mapping[str, ColumnChunk]
+
+
 @contextmanager
-def _opened(file: File) -> Iterator[Any]:
+def _as_damage(file: File, *faults: type[Exception]) -> Iterator[None]:
     try:
-        with file.open() as stream:
-            yield pq.ParquetFile(file.path or stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-    except (pa.ArrowException, *arrow.POLARS_FAULTS) as error:
+        yield
+    except (*arrow.POLARS_FAULTS, *faults) as error:
         raise damaged(file.name, error) from error
+
+
+def _footer(file: File) -> Footer:
+    with _as_damage(file, *thrift.FAULTS):
+        return Footer.of(arrow.footer_of(file).getvalue()[4:])
+
+
+def _dtypes(file: File) -> Mapping[str, pl.DataType]:
+    if arrow.needs_pyarrow((footer := arrow.footer_of(file)).getvalue()):
+        arrow.require_pyarrow_for(file)
+        from statwright.readers.parted.parquet_streams import dtypes_of
+
+        return dtypes_of(file)
+    with _as_damage(file):
+        return pl.read_parquet_schema(footer)
 
 
 def unpacked_size(file: File) -> int:
     """The size of the file's pages before they were compressed."""
-    with _opened(file) as parquet:
-        return sum(group.total_byte_size for group in _row_groups(parquet))
+    return sum(group.n_bytes for group in _footer(file).groups)
 
 
 def n_cells(file: File) -> int:
-    with _opened(file) as parquet:
-        return parquet.metadata.num_rows * len(parquet.schema_arrow)
-
-
-def _row_groups(parquet: Any) -> list[Any]:
-    return list(map(parquet.metadata.row_group, range(parquet.num_row_groups)))
+    return len(_dtypes(file)) * sum(group.n_rows for group in _footer(file).groups)
 
 
 def plan_of_parquet(file: File, backend: Backend, budget: Budget) -> ReadingPlan:
-    with _opened(file) as parquet:
-        schema, footer = parquet.schema_arrow, arrow.footer_of(file)
-        intervals, dtypes = arrow.intervals_in(parquet), _dtypes(parquet, footer)
-        pandas = (parquet.metadata.metadata or {}).get(b"pandas", b"").decode(errors="replace")
-        groups = _row_groups(parquet)
-    heights, rows = [group.num_rows for group in groups], budget.rows(len(dtypes))
-    spans = grouped(heights, rows)
+    dtypes, footer = _dtypes(file), _footer(file)
+    heights, rows = [group.n_rows for group in footer.groups], budget.rows(len(dtypes))
+    before, pandas = [0, *accumulate(heights)], footer.notes.get(b"pandas")
     coded = [name for name, dtype in dtypes.items() if dtype == pl.Categorical]
-    kinds = {name: arrow.declared_type(schema.field(name), schema.metadata) for name in coded}
-    levels: Levels = {name: {} for name in coded if kinds[name]}
+    with _as_damage(file, *thrift.FAULTS):
+        kinds = {name: kind for name, kind in declared_types(footer.notes).items() if name in coded}
+        groups = [
+            _PlacedGroup(at, range(*ends), own.n_bytes, {name: own.chunks[name] for name in kinds})
+            for at, (ends, own) in enumerate(zip(pairwise(before), footer.groups, strict=True))
+        ]
+    spans = [groups[span.start : span.stop] for span in grouped(heights, rows)]
+    levels: Levels = {name: {} for name in kinds}
     if levels and spans:
-        read = partial(_levels, file, list(levels), budget)
+        read = partial(_levels, file, list(levels), rows, budget)
         found = Parts.made(backend, len(spans), lambda at: read(spans[at]))
         levels = found.reduce(partial(_with_more, budget), f"Reading the levels in {file.name}")
     wanted = {**dtypes, **dict.fromkeys(coded, pl.String())}
     wanted |= {name: pl.Enum(list(own)) for name, own in levels.items()}
     empty = [pl.Series(dtype=dtype) for dtype in wanted.values()]
     raw = table_of(Source(file.name, "Parquet"), list(wanted), empty, typed=True)
-    raw = replace(raw, types={name: kind for name, kind in kinds.items() if kind})
-    blank = _blank(groups)
+    raw = replace(raw, types=kinds)
+    blank = _blank(footer)
     names = frozenset(c.name for c, own in zip(raw.columns, wanted, strict=True) if own in blank)
-    index, before = arrow.named_index(pandas, sum(heights)).values(), [0, *accumulate(heights)]
-    runs = [
-        RowRun(
-            before[span.stop] - before[span.start],
-            partial(
-                _rows,
-                file,
-                span,
-                wanted,
-                intervals,
-                [i[before[span.start] :] for i in index],
-                budget,
-            ),
-        )
-        for span in spans
-    ]
+    index = list(arrow.named_index(pandas, sum(heights)).values())
+    rows_of = partial(_rows, file, wanted, index, budget)
+    runs = [RowRun(sum(len(own.rows) for own in span), partial(rows_of, span)) for span in spans]
     return ReadingPlan(
         FileOutline(arrow.as_pandas_notes(raw, pandas, sum(heights)), sum(heights), names), runs
     )
 
 
-def _dtypes(parquet: Any, footer: io.BytesIO) -> Mapping[str, pl.DataType]:
-    if not arrow.needs_pyarrow(footer.getvalue()):
-        return pl.read_parquet_schema(footer)
-    schema = parquet.schema_arrow
-    empty = columns_of(pa.Table.from_batches([], schema), arrow.intervals_in(parquet))
+def _blank(footer: Footer) -> set[str]:
+    """The columns in which the file's statistics show no value."""
     return {
-        field.name: pl.Categorical() if pa.types.is_dictionary(field.type) else series.dtype
-        for field, series in zip(schema, empty, strict=True)
+        name
+        for name in (footer.groups[0].chunks if footer.groups else ())
+        if all(name in g.chunks and g.chunks[name].is_blank for g in footer.groups if g.n_rows)
     }
 
 
-def _blank(groups: Sequence[Any]) -> set[str]:
-    """The columns in which the file's statistics show no value."""
-    blank = set()
-    for at in range(groups[0].num_columns if groups else 0):
-        chunks = (group.column(at) for group in groups if group.num_rows)
-        if all(c.is_stats_set and c.statistics.null_count == c.num_values for c in chunks):
-            blank.add(groups[0].column(at).path_in_schema)
-    return blank
+@contextmanager
+def _sliced(
+    file: File, names: list[str] | None
+) -> Iterator[Callable[[int, range, int], Iterable[Columns]]]:
+    """Without pyarrow. Polars goes over a row group's packed pages again for each slice of it."""
+    with _as_damage(file), file.open() as stream:
+        scan = pl.scan_parquet(file.path or stream, glob=False, hive_partitioning=False)
+        every = scan.collect_schema().names()
+        places = map(every.index, names) if names else range(len(every))
+        scan = scan.select(pl.nth(at).alias(str(at)) for at in places)
+        scan = scan.with_columns((pl.selectors.enum() | pl.selectors.categorical()).cast(pl.String))
+
+        def batches(_: int, rows: range, step: int) -> Iterator[Columns]:
+            for start in rows[::step]:
+                some = scan.slice(start, min(step, rows.stop - start))
+                yield [series.alias("") for series in some.collect(engine="in-memory")]
+
+        yield batches
 
 
-def _batches(file: File, span: range, names: list[str] | None, budget: Budget) -> Iterator[Any]:
-    with _opened(file) as parquet:
-        read = partial(parquet.iter_batches, columns=names, use_threads=False)
-        rows = budget.rows(len(parquet.schema_arrow))
-        for at in span:
-            group = parquet.metadata.row_group(at)
-            step = height = group.num_rows
+def _batches(
+    file: File, span: Sequence[_PlacedGroup], names: list[str] | None, rows: int, budget: Budget
+) -> Iterator[tuple[_PlacedGroup, Columns]]:
+    opened = _sliced
+    if has_extra("arrow"):
+        from statwright.readers.parted.parquet_streams import reading as opened
+    with opened(file, names) as read:
+        for group in (group for group in span if group.rows):
+            step = height = len(group.rows)
             if height > _TRIAL_ROWS:
                 # The pages do not show the size of long text that a dictionary holds only once.
-                trial = next(read(_TRIAL_ROWS, [at]))
-                width = max(trial.nbytes / len(trial), group.total_byte_size / height, 1)
-                step = int(part_bytes(budget) / width)
+                trial = next(iter(read(group.at, group.rows, _TRIAL_ROWS)))
+                size = sum(series.estimated_size() for series in trial)
+                step = int(part_bytes(budget) / max(size / _TRIAL_ROWS, group.n_bytes / height, 1))
             count = -(-height // max(1, min(step, rows)))
-            for batch in read(-(-height // count), [at]) if height else ():
-                batch.validate(full=True)
-                yield batch
+            yield from ((group, own) for own in read(group.at, group.rows, -(-height // count)))
 
 
-def _levels(file: File, names: list[str], budget: Budget, span: range) -> Levels:
+def _levels(
+    file: File, names: list[str], rows: int, budget: Budget, span: Sequence[_PlacedGroup]
+) -> Levels:
     levels: Levels = {name: {} for name in names}
-    for batch in _batches(file, span, names, budget):
-        stated = {name: batch[name].dictionary.drop_null().to_pylist() for name in names}
-        more = {name: dict.fromkeys(map(words.label_of, stated[name])) for name in names}
-        levels = _with_more(budget, levels, more)
+    for group, columns in _batches(file, span, names, rows, budget):
+        with _as_damage(file, *thrift.FAULTS):
+            stated = map(partial(levels_in, file), group.chunks.values(), columns)
+            more = [dict.fromkeys(map(words.label_of, own)) for own in stated]
+        levels = _with_more(budget, levels, dict(zip(names, more, strict=True)))
     return levels
 
 
@@ -152,19 +167,17 @@ def _with_more(budget: Budget, first: Levels, second: Levels) -> Levels:
 
 def _rows(
     file: File,
-    span: range,
     dtypes: Mapping[str, pl.DataType],
-    intervals: list[str],
     index: list[range],
     budget: Budget,
+    span: Sequence[_PlacedGroup],
 ) -> Iterator[Columns]:
-    for batch in _batches(file, span, None, budget):
-        try:
-            columns = list(map(_series, columns_of(batch, intervals), dtypes.values()))
-        except (pa.ArrowException, *arrow.POLARS_FAULTS) as error:
-            raise damaged(file.name, error) from error
-        yield [*(arrow.as_series(steps[: len(batch)]) for steps in index), *columns]
-        index = [steps[len(batch) :] for steps in index]
+    start = span[0].rows.start
+    for _, columns in _batches(file, span, None, budget.rows(len(dtypes)), budget):
+        with _as_damage(file):
+            columns = list(map(_series, columns, dtypes.values()))
+        rows = slice(start, start := start + len(columns[0]))
+        yield [*(arrow.as_series(steps[rows]) for steps in index), *columns]
 
 
 def _series(series: pl.Series, dtype: pl.DataType) -> pl.Series:

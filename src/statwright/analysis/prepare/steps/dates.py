@@ -12,6 +12,7 @@ from statwright.analysis.prepare.clocks import in_utc
 from statwright.analysis.prepare.sheet import Sheet
 from statwright.analysis.prepare.step import EachColumn, Step, require
 from statwright.core.errors import StatwrightError
+from statwright.core.extras import require_extra
 from statwright.core.findings import Finding
 from statwright.core.options import ColumnName
 from statwright.table import periods
@@ -162,6 +163,7 @@ class Holiday(EachColumn[None]):
         return cells.parsed_dates(pl.Series(self.dates, dtype=pl.String)).cast(pl.Date)
 
     def _calendar(self, years: list[int]) -> Any:
+        require_extra("holidays", "a country's calendar")
         from holidays import country_holidays
 
         try:
