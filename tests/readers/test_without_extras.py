@@ -90,7 +90,7 @@ def test_frames_and_the_report_need_no_extra(hide):
         lambda folder: sw.read(folder / "t.feather"),
         lambda folder: sw.read(folder / "zoned.parquet"),
         lambda folder: sw.read({"x": [1, 2]}).to_pandas(),
-        lambda folder: sw.sample(in_batches({"x": range(50)}), n=40).save(folder / "out.parquet"),
+        lambda folder: sw.sample(in_batches({"x": range(50)}), n=40, output=folder / "out.parquet"),
     ],
 )
 def test_a_message_names_the_arrow_extra(use, tmp_path, hide):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -61,15 +61,28 @@ class ColumnStory:
         is_summed = is_amount(table.column(name))
         segments = free if rows.time else [other for other in free if other in linked]
         by = segment_among(table, segments) if is_summed and not weights else None
-        points, sections, course = list[Text](), list[Section](), None
-        if rows.time and (axis or is_summed):
+
+        def over_time() -> Any:
+            if not (rows.time and (axis or is_summed)):
+                return None
             from statwright.reports.over_time import OverTime
 
             numbers = [other for other in free if table.column(other).type == "number"]
-            numbers = [other for other in numbers if not is_occasion(other)]
-            if course := OverTime.of(table, name, rows, by, numbers):
-                points, sections = course.points, course.sections
-        total = TotalByGroup.of(table, name, by, private=private) if by else None
+            return OverTime.of(table, name, rows, by, [n for n in numbers if not is_occasion(n)])
+
+        def of_units() -> list[Profile]:
+            units = (unit for unit in rows.found.evident_units if not (axis or weights))
+            differing = (unit.column for unit in units if _differs_between(table, name, unit))
+            return [Profile.of(table, name, own, private=private) for own in islice(differing, 2)]
+
+        course, total, profiles, level, since = table.together(
+            over_time,
+            lambda: TotalByGroup.of(table, name, by, private=private) if by else None,
+            of_units,
+            lambda: level_of(table, name, weights),
+            lambda: list(_since_the_start(table, name, free * (not weights))),
+        )
+        points, sections = (course.points, course.sections) if course else ([], [])
         if total and total.shares[0] >= _LEADING_SHARE and (course or total.is_lopsided):
             points.insert(1, point(total.sentence, "total"))
             sections.append(Section("Segments", (total.chart,), anchor="total", page_only=True))
@@ -81,12 +94,7 @@ class ColumnStory:
             points += (
                 point(said, ANCHOR) for said in _across_units(rows, axis.within[0], name, free)
             )
-        level = " ".join(
-            [level_of(table, name, weights), *_since_the_start(table, name, free * (not weights))]
-        )
-        units = (unit for unit in rows.found.evident_units if not (axis or weights))
-        differing = (unit.column for unit in units if _differs_between(table, name, unit))
-        profiles = (Profile.of(table, name, unit, private=private) for unit in islice(differing, 2))
+        level = " ".join([level, *since])
         closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
         findings = course.findings if course else ()
         return cls(

@@ -65,10 +65,10 @@ class OverTime:
                 request = replace(request, statistic="sum", by=[by] if by and not private else [])
             facts = trend_of(table, request)
             is_single = bool(axis and not axis.within and not private)
-            further = [
-                series_of(table, SeriesRequest(other, time, statistic="mean"))
-                for other in others[: _MOST_OTHERS * is_single * (1 + (table.n <= _SHORT))]
-            ]
+            further = table.map_together(
+                lambda other: series_of(table, SeriesRequest(other, time, statistic="mean")),
+                others[: _MOST_OTHERS * is_single * (1 + (table.n <= _SHORT))],
+            )
         except StatwrightError:
             return None
         counts = facts.series.counts

@@ -32,7 +32,7 @@ _FIRST_ROWS, _MOST_PACKED = 50_000, 300
 _TICKS_A_DAY = {"us": 86_400 * 10**6, "ns": 86_400 * 10**9, "ms": 86_400 * 10**3}
 # In a footer, a column of bytes that are as long as an interval or as a decimal of over 38 digits.
 _ODD_WIDTH = re.compile(rb"\x15\x0e\x15[\x18\x22-\x40]")
-_ARROW_SCHEMA = re.compile(rb"ARROW:schema\x18[\x80-\xff]*[\0-\x7f]((?:[\w+/]{4})*)")
+_ARROW_SCHEMA = re.compile(rb"ARROW:schema\x18[\x80-\xff]*[\0-\x7f]((?:[\w+/]{2}[\w+/=]{2})*)")
 POLARS_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 

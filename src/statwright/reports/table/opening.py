@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import isclose
 from typing import Self
 
@@ -77,8 +78,8 @@ class Contents:
 
     @classmethod
     def of(cls, table: Table, rows: ReportRows, focus: Focus) -> Self:
-        found, story = search(table, rows, focus), ColumnStory("")
-        drawings = relationships_text.drawings(table, found, focus, private=rows.request.private)
+        found, private = search(table, rows, focus), rows.request.private
+        draw = partial(relationships_text.drawings, table, found, focus, private=private)
         is_guess = focus.subject and not (focus.subject.is_named or rows.roles.time or focus.twins)
         if (
             is_guess
@@ -86,25 +87,22 @@ class Contents:
             and len(focus.measured) > _FEWEST_TO_GUESS
         ):
             focus = replace(focus, subject=None, second=None)
+        events = focus.with_events(table)
+        drawings, story, unclear = table.together(
+            draw,
+            partial(_story, table, rows, focus, found),
+            partial(_unclear, events, rows, focus, found),
+        )
         captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
-        if focus.follow_up:
-            from statwright.reports.table.durations import of_duration
-
-            story = ColumnStory("", *of_duration(table, rows, focus, focus.follow_up))
-        elif items := focus.questionnaire:
-            story = ColumnStory("", items.points, [items.section])
         main = list(story.points)
         if focus.subject:
-            name, events = focus.subject.name, focus.with_events(table)
-            others = [other for other in focus.measured if other not in focus.twins]
-            others.sort(key=lambda other: other != focus.second or not rows.roles.time)
-            story = ColumnStory.of(events, name, rows, list(found.own), others)
+            name = focus.subject.name
             level = [point(story.level, anchor_of(table, name))] * (not story.is_over_time)
             bends = list(shapes.of_bends(events, rows, focus, found))
             main = [
                 *level,
                 *story.points,
-                *_of_subject(events, name, rows, focus, found, captions),
+                *_of_subject(events, name, rows, focus, found, captions, unclear),
                 *(bends or _of_no_link(name, rows, focus, found)),
                 *story.closing,
                 *_of_twins(name, focus.twins),
@@ -117,6 +115,32 @@ class Contents:
         return cls(main, surprising, story.sections, story.findings, found, drawings, focus)
 
 
+def _story(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> ColumnStory:
+    if focus.subject:
+        others = [other for other in focus.measured if other not in focus.twins]
+        others.sort(key=lambda other: other != focus.second or not rows.roles.time)
+        events = focus.with_events(table)
+        return ColumnStory.of(events, focus.subject.name, rows, list(found.own), others)
+    if focus.follow_up:
+        from statwright.reports.table.durations import of_duration
+
+        return ColumnStory("", *of_duration(table, rows, focus, focus.follow_up))
+    items = focus.questionnaire
+    return ColumnStory("", items.points, [items.section]) if items else ColumnStory("")
+
+
+def _unclear(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> dict[str, str]:
+    """A sentence on each of the subject's links that falls short of clear."""
+    if not focus.subject:
+        return {}
+    weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
+    in_units = partial(relationships_text.in_units, private=rows.request.private)
+    said = table.map_together(partial(in_units, weighted, focus.subject.name), found.unclear)
+    return {
+        n: own + why_unclear(found.unclear[n]) for n, own in zip(found.unclear, said, strict=True)
+    }
+
+
 def _of_subject(
     table: Table,
     name: str,
@@ -124,18 +148,13 @@ def _of_subject(
     focus: Focus,
     found: PairSearch,
     captions: dict[Relationship, str],
+    unclear: dict[str, str],
 ) -> Iterator[Text]:
     factors = focus.factors
     told = {other: pair for other, pair in found.own.items() if pair in found.told}
     yield from (
         _told(found, told[other], captions[told[other]]) for other in factors if other in told
     )
-    weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
-    private = rows.request.private
-    unclear = {
-        other: relationships_text.in_units(weighted, name, other, private=private) + why_unclear(p)
-        for other, p in found.unclear.items()
-    }
     yield from (point(unclear.pop(other), "relationships") for other in factors if other in unclear)
     rest = (pair for pair in found.told if {pair.x, pair.y}.isdisjoint(factors))
     yield from (_told(found, pair, captions[pair]) for pair in rest)

@@ -136,23 +136,24 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
     # A rare outcome holds every strength down.
     is_rare = subject and table.tally(subject).commonest.count > 0.8 * table.tally(subject).n
     weakest = WEAKEST / (2 if is_rare or len(usable) <= 2 * _FEW_COLUMNS else 1)
-    screened = every_pair(table, usable, weakest)
+    factors = [name for name in focus.factors if name in usable and subject in usable]
+    screened, of_factors, of_changes = table.together(
+        lambda: every_pair(table, usable, weakest),
+        lambda: table.map_together(lambda name: relate(table, name, str(subject)), factors),
+        lambda: [] if rows.is_plain else _of_changes(table, rows, usable),
+    )
     places = {name: at for at, name in enumerate(usable)}
     standard = _Standard(rows, focus, places, len(screened), weakest)
-    planned = {
-        n: relate(table, n, subject)
-        for n in focus.factors
-        if subject in places and subject and n in places
-    }
+    planned = dict(zip(factors, of_factors, strict=True))
     tested = [*(r for r in screened if standard.other(r) not in planned), *planned.values()]
     leaders, honoured = standard.standing_out(tested), dict[tuple[str, str], Honouring]()
     is_broad = cache(partial(_is_broad, table))
     if not rows.is_plain:
-        changes = standard.standing_out(_of_changes(table, rows, usable))
+        changes = standard.standing_out(of_changes)
         mine = standard.in_order(filter(standard.other, tested))
         own = (pair for some in (changes, mine) for pair in standard.of_subject(some).values())
         likely = [*own, *standard.of_second(leaders), *changes, *leaders]
-        tested, honoured = _modelled(table, filter(is_broad, likely), standard)
+        tested, honoured = _modelled(table, filter(is_broad, likely), tested, standard)
         leaders = standard.standing_out(tested)
     varied = _varied(table, leaders, is_broad)
     exact = [*islice(filter(is_broad, leaders), MOST_LISTED), *varied]
@@ -273,15 +274,19 @@ def _of_changes(table: Table, rows: ReportRows, names: Sequence[str]) -> list[Re
 def _modelled(
     table: Table,
     likely: Iterable[Relationship],
+    screened: Iterable[Relationship],
     standard: _Standard,
 ) -> tuple[list[Relationship], dict[tuple[str, str], Honouring]]:
     """The likeliest pairs, tested again under the structure."""
     from statwright.reports.links import Link, link_of
 
     rows, focus, needed = standard.rows, standard.focus, standard.p_value_needed
+    rough = {(pair.x, pair.y): pair for pair in screened}
 
     def link(names: tuple[str, str]) -> Link:
         outcome = outcome_of(table, *names, focus.outcome_in(*names))
+        if names in rough:
+            return link_of(rows, table, _exact(table, rough[names]), outcome)
         return link_of(rows, table, guarded(table, relate(table, *names)), outcome)
 
     pairs = list(dict.fromkeys((pair.x, pair.y) for pair in islice(likely, _MOST_MODELLED)))
