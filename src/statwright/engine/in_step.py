@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from operator import call, or_
+from operator import or_
 from typing import Any, TypeVar
 
 from statwright.core.errors import StatwrightError
@@ -91,7 +91,10 @@ def each_tally(
 
     lying = {name for own in single.values() for placed in own.values() for name, *_ in placed}
     rest = [name for name in tallies if name not in lying]
-    calls = [*(partial(where_they_lie, blocks) for blocks in single), the_rest]
+    calls: list[Callable[[], dict[K, R]]] = [
+        *(partial(where_they_lie, blocks) for blocks in single),
+        the_rest,
+    ]
     most = min((blocks.backend.abreast for blocks in single), default=1)
-    found = reduce(or_, sharing_passes(call, calls, most))
+    found = reduce(or_, sharing_passes(lambda own: own(), calls, most))
     return {name: found[name] for name in tallies}

@@ -82,7 +82,8 @@ class ColumnStory:
             lambda: level_of(table, name, weights),
             lambda: list(_since_the_start(table, name, free * (not weights))),
         )
-        points, sections = (course.points, course.sections) if course else ([], [])
+        points: list[Text] = course.points if course else []
+        sections: list[Section] = course.sections if course else []
         if total and total.shares[0] >= _LEADING_SHARE and (course or total.is_lopsided):
             points.insert(1, point(total.sentence, "total"))
             sections.append(Section("Segments", (total.chart,), anchor="total", page_only=True))

@@ -85,8 +85,8 @@ class Spark:
         with explained():
             # Spark would take a dot in a name for a step into a record.
             plain = frame.toDF(*(f"c{at}" for at in range(width)))
-            rows = _kept(plain.mapInArrow(guarded(task), tasks.SCHEMA))
-            n_parts = self._renumber(rows, fields[0].held)
+            kept = _kept(plain.mapInArrow(guarded(task), tasks.SCHEMA))
+            n_parts = self._renumber(kept, fields[0].held)
         return [Parts.of_field(self, n_parts, stored) for stored in fields]
 
     def frame_of(self, parts: Parts[pl.DataFrame]) -> DataFrame:

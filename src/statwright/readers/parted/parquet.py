@@ -38,9 +38,10 @@ class _PlacedGroup(NamedTuple):
 
 @contextmanager
 def _as_damage(file: File, *faults: type[Exception]) -> Iterator[None]:
+    caught: tuple[type[BaseException], ...] = (*arrow.POLARS_FAULTS, *faults)
     try:
         yield
-    except (*arrow.POLARS_FAULTS, *faults) as error:
+    except caught as error:
         raise damaged(file.name, error) from error
 
 
