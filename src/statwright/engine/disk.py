@@ -20,7 +20,7 @@ from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
 from statwright.core.progress import thread_pool, track
 from statwright.core.spelling import read_option
-from statwright.engine.parts import Field, Outcome, Output, Parts, Pass
+from statwright.engine.parts import Field, PartOutput, Parts, Pass, PassOutcome
 from statwright.numerics.arrays import Ints
 
 T = TypeVar("T")
@@ -81,7 +81,7 @@ class _Collecting:
         self._dealt: Any = _Spill() if one.targets else None
         self._states: list[Any] = []
 
-    def written(self, made: Output) -> _Written:
+    def written(self, made: PartOutput) -> _Written:
         rows = [(to, *self._dealt.write(piece)) for to, piece in made.dealt]
         spans = [self._kept.write(item) for item in made.kept]
         return spans, np.array(rows, dtype=np.int64).reshape(-1, 3), made.state
@@ -93,7 +93,7 @@ class _Collecting:
         if merge := self.one.merge:
             self._states = [merge(self._states[0], state) if self._states else state]
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> PassOutcome:
         one, spill = self.one, self._dealt
         spans = np.array(self._spans, dtype=np.int64).reshape(len(self._spans), one.width, 2)
         index = np.concatenate([np.empty((0, 3), np.int64), *self._index])
@@ -114,7 +114,7 @@ class Disk:
     def __init__(self, budget: Budget) -> None:
         self.budget, self.abreast, self._pool = budget, 1, thread_pool(budget.workers)
 
-    def run(self, passes: Sequence[Pass]) -> list[Outcome]:
+    def run(self, passes: Sequence[Pass]) -> list[PassOutcome]:
         every = list(map(_Collecting, passes))
         wanting: dict[int, list[_Collecting]] = {}
         for own in every:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from statwright.core.errors import StatwrightError
 from statwright.engine.lockstep import Lockstep
 from statwright.engine.long_tally import OVER_BLOCKS, Blocks, LongTally
-from statwright.engine.parts import Backend, Outcome, Pass, run_passes, shared_run
+from statwright.engine.parts import Backend, Pass, PassOutcome, run_passes, shared_run
 from statwright.numerics.tally import Tally
 
 K = TypeVar("K", bound=Hashable)
@@ -21,9 +21,9 @@ _MOST_TALLIES, _PATIENCE = 256, 30.0
 
 
 @dataclass(eq=False)
-class _Wanted:
+class _WantedPasses:
     passes: Sequence[Pass]
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[PassOutcome] = field(default_factory=list)
 
 
 def sharing_passes(function: Callable[[T], R], items: Sequence[T], most: int) -> list[R]:
@@ -32,8 +32,8 @@ def sharing_passes(function: Callable[[T], R], items: Sequence[T], most: int) ->
         return list(map(function, items))
     threads = Lockstep(_served, _PATIENCE)
 
-    def together(passes: Sequence[Pass]) -> list[Outcome]:
-        threads.ask(wanted := _Wanted(passes))
+    def together(passes: Sequence[Pass]) -> list[PassOutcome]:
+        threads.ask(wanted := _WantedPasses(passes))
         return wanted.outcomes or passes[0].parts.backend.run(passes)
 
     def run(item: T) -> R:
@@ -43,9 +43,9 @@ def sharing_passes(function: Callable[[T], R], items: Sequence[T], most: int) ->
     return threads.map(run, items, most)
 
 
-def _served(wanted: list[_Wanted]) -> None:
+def _served(wanted: list[_WantedPasses]) -> None:
     """A pass that is left unanswered is made by its own thread, which then meets its own errors."""
-    alike: dict[Backend, list[_Wanted]] = {}
+    alike: dict[Backend, list[_WantedPasses]] = {}
     for one in wanted:
         alike.setdefault(one.passes[0].parts.backend, []).append(one)
     for some in alike.values():

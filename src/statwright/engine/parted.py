@@ -20,7 +20,7 @@ from statwright.engine.in_step import sharing_passes
 from statwright.engine.interface import Distinct, Engine
 from statwright.engine.long_tally import LongTally, sorted_and_ranked, sorted_tallies
 from statwright.engine.memory import MemoryEngine, one_blas_thread
-from statwright.engine.parts import IN_MEMORY, PASS, Backend, Output, Parts, Pass
+from statwright.engine.parts import IN_MEMORY, PASS, Backend, PartOutput, Parts, Pass
 from statwright.engine.sampling import taken
 from statwright.engine.series import counts_of
 from statwright.engine.stored import Stored
@@ -130,8 +130,8 @@ class PartedEngine:
         names = fold.columns
         costly = [name for name in dict.fromkeys(names) if self.held[name].is_costly]
 
-        def step(piece: MemoryEngine) -> Output:
-            return Output([*map(piece.series, costly)], state=fold.step(piece.collect(names)))
+        def step(piece: MemoryEngine) -> PartOutput:
+            return PartOutput([*map(piece.series, costly)], state=fold.step(piece.collect(names)))
 
         with one_blas_thread() if getattr(fold, "multiplies_matrices", True) else nullcontext():
             found = Pass(self.pieces(names).map(step), work, len(costly), merge=fold.merge).run()
@@ -257,9 +257,9 @@ def engine_of(pieces: Parts[MemoryEngine], names: Sequence[str], work: str = PAS
     if pieces.backend is IN_MEMORY and pieces.count == 1:
         return pieces.gather()[0]
 
-    def apart(piece: MemoryEngine) -> Output:
+    def apart(piece: MemoryEngine) -> PartOutput:
         rows = MemoryEngine({}, piece.n_rows, piece.kept_rows, piece.weights, piece.first_row)
-        return Output([rows, *map(piece.series, names)], state=[(piece.n_rows, piece.n)])
+        return PartOutput([rows, *map(piece.series, names)], state=[(piece.n_rows, piece.n)])
 
     found = Pass(pieces.map(apart), work, len(names) + 1, merge=add).run()
     (rows, *columns), (sizes, counts) = found.kept, zip(*found.state, strict=True)

@@ -17,7 +17,7 @@ T_co = TypeVar("T_co", covariant=True)
 Loaded = Mapping[int, Any]
 PASS = "Going over the rows"
 _ANY = 1 << 62
-shared_run: ContextVar[Callable[[Sequence["Pass"]], list["Outcome"]] | None]
+shared_run: ContextVar[Callable[[Sequence["Pass"]], list["PassOutcome"]] | None]
 shared_run = ContextVar("shared_run", default=None)
 """It stands in for a backend's ``run`` in a thread that shares its passes with others."""
 
@@ -30,7 +30,7 @@ class Field:
     id: int = field(default_factory=count().__next__)
 
 
-class Output(NamedTuple):
+class PartOutput(NamedTuple):
     """What a pass makes of one part: values to keep, numbered pieces to deal, and a state."""
 
     kept: Sequence[Any] = ()
@@ -46,7 +46,7 @@ class Pass:
     The pieces of a ``streamed`` shuffle come one at a time, to a pass that reads nothing else.
     """
 
-    parts: "Parts[Output]"
+    parts: "Parts[PartOutput]"
     work: str
     width: int = 0
     targets: int | None = None
@@ -58,16 +58,16 @@ class Pass:
     def wanted(self) -> Collection[int]:
         return range(self.parts.count) if self.only is None else self.only
 
-    def run(self) -> "Outcome":
+    def run(self) -> "PassOutcome":
         return run_passes([self])[0]
 
-    def outcome(self, kept: Iterable[Field], dealt: Field, state: Any) -> "Outcome":
+    def outcome(self, kept: Iterable[Field], dealt: Field, state: Any) -> "PassOutcome":
         backend = self.parts.backend
         fields = [Parts.of_field(backend, self.parts.count, stored) for stored in kept]
-        return Outcome(fields, Parts.of_field(backend, self.targets or 0, dealt), state)
+        return PassOutcome(fields, Parts.of_field(backend, self.targets or 0, dealt), state)
 
 
-class Outcome(NamedTuple):
+class PassOutcome(NamedTuple):
     """Each kept field, each target's pieces in the order of their senders, and the merged state."""
 
     kept: "list[Parts[Any]]"
@@ -75,7 +75,7 @@ class Outcome(NamedTuple):
     state: Any
 
 
-def run_passes(passes: Sequence[Pass]) -> list[Outcome]:
+def run_passes(passes: Sequence[Pass]) -> list[PassOutcome]:
     """Passes on one backend, which join those of the threads that this one is in step with."""
     backend = passes[0].parts.backend
     shared = None if backend is IN_MEMORY else shared_run.get()
@@ -89,7 +89,7 @@ class Backend(Protocol):
     abreast: int
     """How many threads should share their passes, where a pass is slow to start."""
 
-    def run(self, passes: Sequence[Pass]) -> list[Outcome]:
+    def run(self, passes: Sequence[Pass]) -> list[PassOutcome]:
         """Make these passes as one. None of them needs another's outcome."""
 
     def store(
@@ -162,7 +162,7 @@ class Parts(Generic[T_co]):
         self: "Parts[Sequence[Any]]", width: int, work: str = PASS
     ) -> "list[Parts[Any]]":
         """Work out values of ``width`` items, such as columns, that can then be loaded singly."""
-        return Pass(self.map(lambda items: Output(kept=items)), work, width).run().kept
+        return Pass(self.map(lambda items: PartOutput(kept=items)), work, width).run().kept
 
     def flattened(
         self: "Parts[Iterable[Sequence[Any]]]", width: int, work: str = PASS
@@ -175,7 +175,9 @@ class Parts(Generic[T_co]):
         self: "Parts[Iterable[tuple[int, U]]]", count: int, work: str = PASS
     ) -> "Parts[list[U]]":
         """Each part yields pairs of a new part's number and a piece. That part lists its pieces."""
-        return Pass(self.map(lambda pieces: Output(dealt=pieces)), work, targets=count).run().dealt
+        return (
+            Pass(self.map(lambda pieces: PartOutput(dealt=pieces)), work, targets=count).run().dealt
+        )
 
     def reduce(
         self: "Parts[T]",
@@ -184,7 +186,7 @@ class Parts(Generic[T_co]):
         only: Sequence[int] | None = None,
     ) -> T:
         """One pass. ``merge`` is associative, and ``only`` is ascending and not empty."""
-        states = self.map(lambda value: Output(state=value))
+        states = self.map(lambda value: PartOutput(state=value))
         some = None if only is None or len(only) == self.count else frozenset(only)
         return Pass(states, work, merge=merge, only=some).run().state
 
@@ -204,10 +206,10 @@ class InMemory:
 
     budget, abreast = Budget(_ANY, 1, _ANY, _ANY, _ANY, _ANY), 1
 
-    def run(self, passes: Sequence[Pass]) -> list[Outcome]:
+    def run(self, passes: Sequence[Pass]) -> list[PassOutcome]:
         return list(map(self._outcome, passes))
 
-    def _outcome(self, one: Pass) -> Outcome:
+    def _outcome(self, one: Pass) -> PassOutcome:
         kept: list[list[Any]] = [[] for _ in range(one.width)]
         dealt: list[list[Any]] = [[] for _ in range(one.targets or 0)]
 

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from statwright.engine.parts import Outcome, Output, Parts, Pass
+from statwright.engine.parts import PartOutput, Parts, Pass, PassOutcome
 from statwright.numerics.arrays import Floats, Ints, run_starts
 from statwright.numerics.thinning import evenly_spread
 
@@ -97,11 +97,11 @@ class Ranges:
         work: str,
         width: int = 0,
         merge: Callable[[Any, Any], Any] | None = None,
-    ) -> Outcome:
+    ) -> PassOutcome:
         """The same, in a pass that also keeps ``width`` values of each part and merges a state."""
         n_parts, full = made.count, 8 * made.backend.budget.cells
         stages = ceil(log(self.count, FAN_OUT)) if min(n_parts, self.count) > FAN_OUT else 1
-        fan, outcomes = ceil(self.count ** (1 / stages)), list[Outcome]()
+        fan, outcomes = ceil(self.count ** (1 / stages)), list[PassOutcome]()
         loads: Parts[Any] = made.map(lambda own: (own[0], [own[1]], own[2]))
         for stride in (fan**stage for stage in reversed(range(stages))):
             # Each group has several lanes, so that there are as many tasks as before.
@@ -115,7 +115,7 @@ class Ranges:
             width, merge = 0, None
         return outcomes[0]._replace(dealt=outcomes[-1].dealt.map(_joined))
 
-    def _sent(self, stride: int, lanes: int, n_senders: int, at: int, load: Any) -> Output:
+    def _sent(self, stride: int, lanes: int, n_senders: int, at: int, load: Any) -> PartOutput:
         kept, several, state = load
 
         def pieces(runs: Runs) -> Iterator[tuple[int, Runs]]:
@@ -125,7 +125,7 @@ class Ranges:
                     sent.setdefault(to, {})[key] = tuple(array[rows] for array in runs[key])
             return ((to * lanes + at * lanes // n_senders, piece) for to, piece in sent.items())
 
-        return Output(kept, (piece for runs in several for piece in pieces(runs)), state)
+        return PartOutput(kept, (piece for runs in several for piece in pieces(runs)), state)
 
 
 def addresses(numbers: Ints, count: int) -> Ints:

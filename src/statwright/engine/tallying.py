@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from statwright.engine.parts import Output, Parts, Pass
+from statwright.engine.parts import PartOutput, Parts, Pass
 from statwright.engine.ranges import Ranges, Run, Runs, addresses, in_order, sampled, value_cuts
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch
@@ -133,7 +133,7 @@ class SampleSort:
         if ranked:
             found = Ranges.numbered(ranked, count).dealing(blocks, "Ranking", width, add)
         else:
-            outputs = blocks.map(lambda own: Output(own[0], state=own[2]))
+            outputs = blocks.map(lambda own: PartOutput(own[0], state=own[2]))
             found = Pass(outputs, _WORK, width, merge=add).run()
         return cls(ranges, found.kept[0].map(_as_tallies) if summary else None, *found[1:])
 

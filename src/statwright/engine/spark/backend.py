@@ -15,7 +15,7 @@ from pyspark.sql import functions as sf
 
 from statwright.core.budget import Budget
 from statwright.core.progress import announce
-from statwright.engine.parts import Field, Loaded, Outcome, Parts, Pass
+from statwright.engine.parts import Field, Loaded, Parts, Pass, PassOutcome
 from statwright.engine.spark import tasks
 from statwright.engine.spark.failures import explained, guarded
 from statwright.engine.spark.frames import as_arrow, spark_types
@@ -39,7 +39,7 @@ class _Kept:
 
 
 @dataclass(eq=False)
-class _Wanted:
+class _SourceRead:
     """What a job reads of one source: these fields, and the parts in ``at``."""
 
     count: int
@@ -101,21 +101,21 @@ class Spark:
         with explained():
             return _kept(self._job([_whole(parts)], work, spark_types(schema)))
 
-    def run(self, passes: Sequence[Pass]) -> list[Outcome]:
+    def run(self, passes: Sequence[Pass]) -> list[PassOutcome]:
         """One ``mapInArrow`` over all that they read, and one checkpoint of all that they leave."""
-        wanted: dict[Any, _Wanted] = {}
-        plans: dict[int, list[tasks.Plan]] = {}
+        wanted: dict[Any, _SourceRead] = {}
+        plans: dict[int, list[tasks.PassPlan]] = {}
         left = [(_fields(one.width), Field(_Kept(True, one.streamed))) for one in passes]
         sizes, targets = dict[int, int](), dict[int, int]()
         for place, (one, (kept, dealt)) in enumerate(zip(passes, left, strict=True)):
             read, stores = _whole(one.parts), {stored.held for stored in one.parts.fields}
             # Fields that were stored apart need a shuffle to meet, and one serves for all.
             key = read.source if len(stores) == 1 else (read.count, bool(stores))
-            read = wanted.setdefault(key, _Wanted(read.count, read.source))
+            read = wanted.setdefault(key, _SourceRead(read.count, read.source))
             read.add(one.parts.fields, one.wanted)
             keeping = kept[0].held.source if kept else STATES, [stored.id for stored in kept]
             how = place, one.parts.make, one.only, one.merge, *keeping, dealt.held.source, dealt.id
-            plans.setdefault(read.source, []).append(tasks.Plan(*how))
+            plans.setdefault(read.source, []).append(tasks.PassPlan(*how))
             sizes |= {keeping[0]: read.count} if kept else {}
             targets |= {dealt.held.source: one.targets} if one.targets is not None else {}
         announce(passes[0].work)
@@ -164,7 +164,7 @@ class Spark:
 
     def _job(
         self,
-        wanted: Collection[_Wanted],
+        wanted: Collection[_SourceRead],
         work: Callable[[_Loaded], tasks.Batches],
         schema: Any = tasks.SCHEMA,
     ) -> DataFrame:
@@ -174,7 +174,7 @@ class Spark:
         task = guarded(lambda batches: work(tasks.loaded(batches, lists, streamed)))
         return self._rows(wanted).mapInArrow(task, schema)
 
-    def _rows(self, wanted: Collection[_Wanted]) -> DataFrame:
+    def _rows(self, wanted: Collection[_SourceRead]) -> DataFrame:
         """A frame is scanned once for all of its sources that need no others."""
         frames = _scans((own, *own.stores) for own in wanted if len(own.stores) == 1)
         for own in wanted:
@@ -220,10 +220,10 @@ class Spark:
         return total
 
 
-def _whole(parts: Parts[Any]) -> _Wanted:
+def _whole(parts: Parts[Any]) -> _SourceRead:
     stores = {stored.held for stored in parts.fields}
     source = stores.pop().source if len(stores) == 1 else _new_source()
-    return _Wanted(parts.count, source, {*parts.fields}, {*range(parts.count)})
+    return _SourceRead(parts.count, source, {*parts.fields}, {*range(parts.count)})
 
 
 def _scans(wanted: Iterable[tuple[Any, ...]]) -> list[DataFrame]:

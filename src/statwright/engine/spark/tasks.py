@@ -16,7 +16,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
-from statwright.engine.parts import Loaded, Output
+from statwright.engine.parts import Loaded, PartOutput
 
 SCHEMA = "at long, field long, turn long, value binary"
 Row = tuple[int, int, int, Any]
@@ -29,11 +29,11 @@ _BATCH_BYTES = 1 << 22
 
 
 @dataclass(frozen=True)
-class Plan:
+class PassPlan:
     """One pass. It keeps the fields ``kept`` in one new source, and deals to another."""
 
     place: int
-    make: Callable[[int, Loaded], Output]
+    make: Callable[[int, Loaded], PartOutput]
     only: Collection[int] | None
     merge: Callable[[Any, Any], Any] | None
     kept_in: int
@@ -96,7 +96,7 @@ def stored(
 
 
 def passed(
-    parts: Iterable[tuple[int, int, Loaded]], plans: Mapping[int, Sequence[Plan]]
+    parts: Iterable[tuple[int, int, Loaded]], plans: Mapping[int, Sequence[PassPlan]]
 ) -> Iterator[Row]:
     """Make each source's passes. A state covers a run of parts, and bears the first's number."""
     states: dict[int, tuple[int, Any]] = {}
