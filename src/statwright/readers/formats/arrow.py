@@ -6,8 +6,8 @@ import re
 from base64 import b64decode
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from os import PathLike
 from itertools import accumulate, chain
+from os import PathLike
 from typing import Any
 
 import polars as pl

@@ -47,14 +47,16 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         partial(_columns, table, shown, private),
         partial(audit_findings, read, rows.found),
         lambda: [] if private else [_rows(table)],
+        lambda: list(shown_roles(read, rows.found)),
         partial(ahead.count_rows, table, rows),
     ]
-    contents, (summaries, cards, gaps), findings, ends, _ = table.each(call, parts, "Summarising")
+    contents, columns, findings, ends, roles, _ = table.each(call, parts, "Summarising")
+    summaries, cards, gaps = columns
     duplicates, findings = count_duplicates(table, summaries), gravest_first(findings)
     findings = without_examples(findings) if private else findings
     found, focus = contents.found, contents.focus
     told = rows.told(table, found.honoured.values())
-    cut_short = [role.finding for role in shown_roles(read, rows.found) if role.code == "censored"]
+    cut_short = [role.finding for role in roles if role.code == "censored"]
     told = replace(told, findings=(*told.findings, *cut_short))
     leading = [focus.subject.name, *list(found.own)[:3]] if focus.subject else []
     points = [
