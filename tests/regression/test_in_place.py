@@ -131,6 +131,13 @@ def test_least_squares_takes_two_passes_and_holds_no_column(tmp_path, command, d
         assert sorted(len(rows) for rows, _ in decoded) == [30] + [GROUP] * (2 * N // GROUP)
 
 
+def test_the_challenges_read_only_the_claim_again(tmp_path, monkeypatch, decoded):
+    monkeypatch.setattr("statwright.methods.challenge.claim._MOST_CELLS", 1)
+    monkeypatch.setattr("statwright.methods.challenge.claim._FEWEST_CASES", 200)
+    sw.regress(saved(sample().select("y", "a", "b", "c"), tmp_path), "y ~ .")
+    assert [len(places) for _, places in decoded] == [4] * 13 + [2] * 6
+
+
 def test_many_passes_decode_once(tmp_path, decoded):
     sw.regress(saved(sample().with_columns(CHANGES["events"]), tmp_path), "y ~ .")
     assert [len(rows) for rows, _ in decoded] == [30, N]

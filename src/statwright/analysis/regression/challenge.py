@@ -74,7 +74,8 @@ class _Readable:
             return Claim(y, x, "slope", (*names, *absorption.names), covariates, self.verdict)
         if not rest and len(names) == 2:
             return Claim(y, x, verdict=self.verdict)
-        return Claim(y, x, "slope", names, partial(_columns, design, rest), self.verdict)
+        covariates, is_full = partial(_columns, design, rest), not problem.used.n_dropped
+        return Claim(y, x, "slope", names, covariates, self.verdict, is_full)
 
     def refitted(self, table: Table, formula: Formula | None = None) -> Verdict:
         return self.verdict_in(fit_model(self.fit.problem.again(table, formula)).model)

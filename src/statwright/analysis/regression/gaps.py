@@ -16,6 +16,7 @@ from statwright.core.findings import Finding
 from statwright.core.result import Result, noted
 from statwright.core.spelling import option
 from statwright.methods.addendum import Addendum
+from statwright.methods.challenge.battery import expect_challenge
 from statwright.methods.imputation.cases import ImputationNeeds
 from statwright.methods.imputation.chains import impute
 from statwright.methods.imputation.text import MAR
@@ -37,10 +38,14 @@ def on_complete_rows(
 ) -> tuple[ExaminedFit, Result]:
     """Every formula is fitted to the rows that all of them can use."""
     shared = [name for formula in formulas for name in (*formula.predictors, *formula.groups)]
-    fit, *rivals = (
+    problem = prepare(table, formulas[0], request.settings, also=shared)
+    if request.challenge:
+        expect_challenge(table, problem.formula.names, request.seed, len(problem.design))
+    fit = fit_model(problem, checked=True)
+    rivals = [
         fit_model(prepare(table, formula, request.settings, also=shared), checked=True)
-        for formula in formulas
-    )
+        for formula in formulas[1:]
+    ]
     examined, used = examine(fit, fit), fit.problem.used
     result = regression_result(examined, request.question, rivals)
     gapped = [name for name, _ in used.gaps]

@@ -17,8 +17,8 @@ from statwright.methods.challenge import (
     to_the_mean,
     to_the_mean_text,
 )
-from statwright.methods.challenge.case_roles import SeriesScale
-from statwright.methods.challenge.claim import Claim, TrialCases
+from statwright.methods.challenge.case_roles import SeriesScale, sampled_positions
+from statwright.methods.challenge.claim import Claim, TrialCases, trial_size
 from statwright.methods.challenge.holding import Holding, OwnModel
 from statwright.methods.challenge.occasions import Occasions
 from statwright.methods.challenge.reversal_text import Phrases
@@ -30,6 +30,7 @@ from statwright.methods.imputation.chains import impute
 from statwright.methods.verdict import Rerun, Verdict
 from statwright.numerics.arrays import DEFAULT_SEED
 from statwright.numerics.fold import Batch
+from statwright.table import unread
 from statwright.table.few_rows import gathered
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
@@ -59,9 +60,8 @@ class Challenge:
         width: int = 1,
     ) -> "Challenge":
         progress.announce("Challenging the result")
-        others = rivals.holdable(table, used)
+        names, others = _tried(table, used)
         kept, rest = others[:_MOST_COLUMNS], others[_MOST_COLUMNS:]
-        names = [name for name in (*used, *kept) if table.column(name).type not in _KEYS]
         cases = TrialCases.of(table, names, seed, width=width)
         challenge = cls(cases, kept, 1 - level, seed)
         challenge.skip_columns(len(rest))
@@ -211,3 +211,17 @@ class Challenge:
         differs = found.disagrees and abs(own.estimate - found.other.estimate) >= own.std_error
         objection = fragile_text.on_gaps(found, claim.columns, auxiliary) if differs else None
         self.trial.add(objection, "imputing the gaps")
+
+
+def _tried(table: Table, used: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The columns that a trial reads, and all the others that it might hold fixed."""
+    others = rivals.holdable(table, used)
+    names = dict.fromkeys([*used, *others[:_MOST_COLUMNS]])
+    return [name for name in names if table.column(name).type not in _KEYS], others
+
+
+def expect_challenge(table: Table, used: Sequence[str], seed: int, width: int) -> None:
+    """Let the next pass over a file keep the cases that ``Challenge.of`` will draw."""
+    if unread.n_cells(table, used):
+        size = trial_size(len(_tried(table, used)[0]), width)
+        unread.expect(table, sampled_positions(table, size, seed))

@@ -60,7 +60,8 @@ class Claim:
     """That ``y`` goes with ``x``, with the ``covariates`` made from the columns ``held`` fixed.
 
     ``scale`` says whether it is told as a slope, as a correlation, or as a correlation of ranks.
-    ``verdict`` is what the analysis itself found for it.
+    ``verdict`` is what the analysis itself found for it. ``is_full`` says that the held columns
+    are known to have no gap.
     """
 
     y: RowScore
@@ -69,6 +70,7 @@ class Claim:
     held: tuple[str, ...] = ()
     covariates: Callable[[Batch], Floats] | None = None
     verdict: Verdict = field(default_factory=Verdict)
+    is_full: bool = False
 
     @property
     def is_correlation(self) -> bool:
@@ -129,6 +131,10 @@ class ClaimRows:
         return ClaimRows(self.rows[:, kept], among, self.counts[kept], self.dependence.take(kept))
 
 
+def trial_size(n_columns: int, width: int, most: int = _MOST_CASES) -> int:
+    return min(max(_MOST_CELLS // (n_columns * width), _FEWEST_CASES), most)
+
+
 @dataclass(frozen=True, eq=False)
 class TrialCases:
     """All of a table's rows, or a seeded sample of its cases if the work would be too much."""
@@ -144,7 +150,7 @@ class TrialCases:
     ) -> "TrialCases":
         """``width`` is how many numbers each case brings to the trial of one column."""
         names = list(dict.fromkeys(names))
-        size = min(max(_MOST_CELLS // (len(names) * width), _FEWEST_CASES), most)
+        size = trial_size(len(names), width, most)
         roles = role_columns(table)
         if table.n_rows <= size:
             whole = gathered(table, [*dict.fromkeys([*names, *roles])])

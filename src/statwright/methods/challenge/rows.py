@@ -86,7 +86,8 @@ def _suspects(cases: TrialCases, claim: Claim) -> Iterator[tuple[float, tuple[in
     shares = weights / weights.sum()
     centre = (rows @ shares)[:, None]
     spread = (abs(rows - centre) @ shares)[:, None]
-    farthest = _Farthest(replace(claim, covariates=None), centre, spread)
+    held = () if claim.is_full else claim.held
+    farthest = _Farthest(replace(claim, covariates=None, held=held), centre, spread)
     full, (y, x, w, numbers) = cases.table.fold(farthest)
     parts = w * np.array([np.ones(len(w)), y, x, y * y, x * x, x * y])
     most = min(max(full[0] // 10, 1), _MOST_ROWS)

@@ -22,6 +22,8 @@ from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.likelihoods import Canonical
 from statwright.numerics.newton import Maximum
 
+# From a fit to this share of the rows, Newton's third pass is mostly its last.
+_LEAST_WARM = 0.025
 _WARM_ROWS, _MOST_WARM, _LONG = 30_000, 0.2, 100_000
 # Refitting for each term, or along each coefficient's profile, is allowed this much work.
 _REFIT_WORK, _PROFILE_WORK, _WORK_OF_A_PASS = 2e7, 4e5, 3000
@@ -30,6 +32,7 @@ _FIRTH = FitMethod("firth_", penalised=True)
 
 def fit_generalised(problem: Problem, *, checked: bool) -> Fit:
     family, warm = problem.family, _WARM_ROWS / problem.rows.table.n_rows
+    warm = max(warm, _LEAST_WARM) if problem.rows.has_room(_LEAST_WARM) else warm
     held = warm <= _MOST_WARM and problem.rows.has_room(warm)
     basis = Decomposition.of(problem, sample=warm if held else problem.drawn_share * checked)
     objective = _objective(problem, basis)

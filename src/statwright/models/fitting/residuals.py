@@ -162,14 +162,20 @@ def saturated(found: Residuals) -> float:
     return weighted_sum(likelihood.saturated_in(block.y, block.weights), block.counts)
 
 
-def variance_sums(found: Residuals) -> Floats:
-    """Cross-products of 1, the unweighted design and the squared residuals."""
+def variance_sums(found: Residuals, *, with_design: bool = True) -> Floats:
+    """Cross-products of 1, the unweighted design and the squared residuals.
+
+    The design's own take most of the time, so they are left at 0 unless it is ``with_design``.
+    """
     block = found.block
     z = found.z if found.root_weights is None else found.z / found.root_weights
-    columns = np.vstack([np.ones(len(block)), z, found.pearson**2])
-    if block.counts is not None:
-        columns *= np.sqrt(block.counts)
-    return columns @ columns.T
+    ends, sums = np.array([np.ones(len(block)), found.pearson**2]), np.zeros((len(z) + 2,) * 2)
+    for at, counted in zip((0, -1), block.counted(ends), strict=True):
+        first, last = ends @ counted
+        sums[at] = sums[:, at] = [first, *z @ counted, last]
+    if with_design:
+        sums[1:-1, 1:-1] = block.counted(z) @ z.T
+    return sums
 
 
 def curved_columns(design: DesignMatrix, kept: Ints) -> list[int]:

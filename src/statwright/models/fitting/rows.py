@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial, reduce
 from typing import Any, TypeVar
@@ -302,7 +303,9 @@ class ModelRows:
         size, held = self.block_rows(width, at_least), self._held
         if held is None:
             return self._pass(partial(_encoded, self.encoder, on_block), combine, size, sample)
-        return reduce(combine, (on_block(held.take(rows)) for rows in slices(len(held), size)))
+        blocks = (held.take(rows) for rows in slices(len(held), size))
+        with one_blas_thread() if len(held) > BLOCK_ROWS else nullcontext():
+            return reduce(combine, map(on_block, blocks))
 
     def triangle(self, y_shift: float, sample: float) -> Floats:
         """The R of the design and the shifted outcome. Any pass also draws a ``sample``."""

@@ -60,6 +60,9 @@ def residual_sums(
     absorbs = bool(problem.settings.absorb)
     if checked and (working.dummies or not absorbs):
         sums["influence"] = residuals.Influence.of
+    # The design that Breusch and Pagan's test takes is then the one that was made orthonormal.
+    is_altered = absorbs or problem.rows.encoder.weights or problem.rows.given or errors.by_period
+    is_orthonormal = problem.design.intercept and not is_altered
     if checked and not errors.serial:
         columns = residuals.curved_columns(problem.design, kept)
         # Squares about the mean give the same test, with less cancellation.
@@ -67,12 +70,14 @@ def residual_sums(
         if not absorbs:
             sums["curvature"] = partial(residuals.curvature_sums, columns, centre)
         if family.is_least_squares and not problem.settings.survey_weights:
-            sums["variance"] = residuals.variance_sums
+            sums["variance"] = partial(residuals.variance_sums, with_design=not is_orthonormal)
         if not absorbs and (slopes := shared_slopes(problem, kept)):
             sums["crossings"] = partial(crossing_sums, slopes, columns, centre)
     step = partial(_each, working, sums)
     shape = {"at_least": size} if places is None else blocks_for_leverages(places, width)
     found = problem.rows.fold(step, add_each, **shape) if sums else {}
+    if "variance" in found and is_orthonormal:
+        found["variance"][1:-1, 1:-1] = np.eye(len(kept))
     if size:
         scores = found.pop("scores")
         found["meat"] = scores @ scores.T
