@@ -52,13 +52,14 @@ def main(rows: int, births: str | None) -> None:
     with scratch() as folder:
         paths = write_tables(rows, Path(folder))
         for work, path, script, target in zip(
-            ("linear", "logistic"), paths, (LINEAR, LOGISTIC), (5, 2.5), strict=True
+            ("linear", "logistic"), paths, (LINEAR, LOGISTIC), (7, 4), strict=True
         ):
             ours = measure([*STATWRIGHT, "regress", path, "y ~ .", "--json", "--no-challenge"])
             theirs = measure(peer(script, path), repeats=1)
             versus(f"{work}, {rows:,} × {PREDICTORS + 1}", ours, "statsmodels", theirs, target)
             ratio = theirs.megabytes / ours.megabytes
-            print(f"  memory: 1/{ratio:.1f} (target 1/6, {'met' if ratio >= 6 else 'NOT MET'})")
+            verdict = f" (target 1/10, {'met' if ratio >= 10 else 'NOT MET'})" * (work == "linear")
+            print(f"  memory: 1/{ratio:.1f}{verdict}")
     if births:
         formula = "weight ~ habit + weeks + fage + gained"
         options = ["--missing", "impute", "--iterations", 10, "--auxiliary", AUXILIARY, "--json"]

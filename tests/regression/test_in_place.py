@@ -143,6 +143,12 @@ def test_many_passes_decode_once(tmp_path, decoded):
     assert [len(rows) for rows, _ in decoded] == [30, N]
 
 
+def test_a_column_that_is_read_again_and_again_is_kept(tmp_path, decoded):
+    sw.regress(saved(sample(), tmp_path), *["y ~ a"] * 4, "y ~ b", "y ~ c", challenge=False)
+    passes = [rows for rows, places in decoded if 5 in places and rows.stop == N]
+    assert list(map(len, passes)) == [GROUP] * 5 + [N]
+
+
 @pytest.mark.parametrize("change", ["written", "replaced", "removed"])
 def test_a_file_that_changes_between_passes_is_refused(tmp_path, monkeypatch, change):
     path, make = saved(sample(), tmp_path), foresight._make

@@ -1,7 +1,8 @@
 """A table that would fit in memory, but whose columns stay in their file until they are needed.
 
 A ``Piecewise`` fold and the taking of rows read a run of rows at a time, and keep none. Anything
-else reads the whole of each column that it touches, and keeps that.
+else reads the whole of each column that it touches, and keeps that. So does a fold over a
+column that has been read many times.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,10 +17,13 @@ from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
 from statwright.engine.memory import MemoryEngine, folded_in_threads
 from statwright.engine.stored import Stored
-from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.arrays import Floats, Ints, slices
 from statwright.numerics.fold import Batch, Fold, is_piecewise
 
 R = TypeVar("R")
+# Enough for a fit, its challenges and one more fit. Beyond that, more are likely to follow.
+_MOST_PASSES = 5
+_CELLS_A_TURN = 3_000_000
 
 
 @dataclass(eq=False)
@@ -43,11 +47,16 @@ class ColumnFile:
         self.expected, self._kept = rows, {}
 
     def read(self, run: range, places: Sequence[int]) -> list[pl.Series]:
-        columns = self.decode(run, places)
+        columns = self._in_turns(run, len(run), places)
         if len(self.expected) and any((run, place) not in self._kept for place in places):
             kept = _gathered(columns, _within(run, self.expected))
             self._kept.update(zip(((run, place) for place in places), kept, strict=True))
         return columns
+
+    def _in_turns(self, run: range, n_rows: int, places: Sequence[int]) -> list[pl.Series]:
+        """Decoding holds a run's packed pages too, so a long run goes a few columns at a time."""
+        turns = slices(len(places), max(_CELLS_A_TURN // len(run), 1))
+        return [column for some in turns for column in self.decode(run[:n_rows], places[some])]
 
     def take(self, rows: Ints, places: Sequence[int]) -> list[pl.Series]:
         """These ascending rows, of which there is at least one."""
@@ -56,7 +65,7 @@ class ColumnFile:
         def taken(run: range) -> list[pl.Series]:
             own, found = _within(run, rows), {p: kept[run, p] for p in places if (run, p) in kept}
             if lacking := [place for place in places if place not in found]:
-                columns = self.decode(run[: own[-1] + 1], lacking)
+                columns = self._in_turns(run, own[-1] + 1, lacking)
                 found |= zip(lacking, _gathered(columns, own), strict=True)
             return [found[place] for place in places]
 
@@ -78,7 +87,7 @@ class Unread(Stored):
 
     def __init__(self, file: ColumnFile, place: int, ends: tuple[Any, Any]) -> None:
         self.file, self.place, self.ends = file, place, ends
-        self.n_rows = file.borders[-1]
+        self.n_rows, self.n_passes, self._convert = file.borders[-1], 0, _finite_array
 
     @lazy
     def series(self) -> pl.Series:
@@ -108,9 +117,12 @@ class FileEngine(MemoryEngine):
             _whereabouts(unread)[0].expect(positions)
 
     def fold(self, fold: Fold[Any, R]) -> R:
+        self.hold([n for n, c in self.unread(fold.columns).items() if c.n_passes >= _MOST_PASSES])
         if not (is_piecewise(fold) and (unread := self.unread(fold.columns))):
             return super().fold(fold)
         file, places = _whereabouts(unread)
+        for column in unread.values():
+            column.n_passes += 1
         held = self.batches([name for name in fold.columns if name not in unread])
 
         def batch(run: range) -> Batch:

@@ -4,16 +4,18 @@ The first rows mostly show what the design will be, so the same pass factors tha
 other rows prove it wrong, the factor is dropped and nothing else is lost.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from statwright.core.errors import StatwrightError
 from statwright.models.fitting.first_pass import FirstPass, FirstPassOf
 from statwright.models.fitting.rows import Factored, ModelRows
-from statwright.numerics.fold import Fused, Piecewise
+from statwright.numerics.fold import Batch, Fused, Piecewise
 from statwright.table import unread
 from statwright.table.table import Table
 
@@ -27,8 +29,18 @@ of the rows that it draws."""
 
 
 @dataclass(frozen=True)
-class _Together(Fused, Piecewise):
-    pass
+class _WithFactor(Fused, Piecewise):
+    """The first pass, and a second fold over the rows that have all that it ``requires``."""
+
+    requires: Sequence[str]
+
+    def step(self, batch: Batch) -> list[Any]:
+        first, second = self.folds
+        if (seen := first.step(batch)).gaps[-1]:
+            batch = batch.take(np.flatnonzero(batch.present(*self.requires)))
+        # Values that are too large are refused once the first pass has ended.
+        with np.errstate(all="ignore"):
+            return [seen, second.step(batch)]
 
 
 @dataclass(frozen=True)
@@ -63,5 +75,6 @@ def _make(table: Table, fold: FirstPassOf, guess: Guess) -> _Made:
     if guessed is None or guessed[0].table.engine is not table.engine:
         return _Made(fold, table.fold(fold))
     rows, shift, share = guessed
-    rows = replace(rows, encoder=replace(rows.encoder, gapped=tuple(fold.required)))
-    return _Made(fold, *table.fold(_Together([fold, rows.factoring(shift, share)])))
+    both = _WithFactor([fold, rows.factoring(shift, share)], fold.required)
+    seen, (factor, drawn) = table.fold(both)
+    return _Made(fold, seen, Factored(rows.encoder, shift, factor, {share: Batch.joined(drawn)}))

@@ -22,8 +22,8 @@ from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.likelihoods import Canonical
 from statwright.numerics.newton import Maximum
 
-# From a fit to this share of the rows, Newton's third pass is mostly its last.
-_LEAST_WARM = 0.025
+# From a fit to this share of the rows, Newton's method mostly needs two passes.
+_LEAST_WARM, _SHORT_STEP = 0.025, 5
 _WARM_ROWS, _MOST_WARM, _LONG = 30_000, 0.2, 100_000
 # Refitting for each term, or along each coefficient's profile, is allowed this much work.
 _REFIT_WORK, _PROFILE_WORK, _WORK_OF_A_PASS = 2e7, 4e5, 3000
@@ -104,12 +104,21 @@ def _objective(problem: Problem, basis: Decomposition) -> Objective:
 
 
 def _warm_start(objective: Objective, share: float) -> Floats:
-    """A fit to a sample saves half of the passes over a long table."""
+    """A fit to a sample saves most of the passes over a long table."""
     if share > _MOST_WARM:
         return objective.start
     sampled = replace(objective, rows=objective.rows.thinned(share), tolerance=1e-3)
     best = sampled.maximise(objective.start)
-    return objective.start if best.escape is not None else best.point
+    if best.escape is not None:
+        return objective.start
+    # The sample's information serves the first step, if that is as short as sampling makes it.
+    free = objective.free
+    gradient = free.T @ objective.rough_gradient(best.point)
+    if not np.isfinite(gradient).all():
+        return best.point
+    move = np.linalg.lstsq(free.T @ best.surface.information @ free / share, gradient)[0]
+    is_short = gradient @ move <= _SHORT_STEP * len(move) / share
+    return best.point + free @ move if is_short else best.point
 
 
 def _with_null(problem: Problem, objective: Objective, start: Floats) -> tuple[Maximum, float]:

@@ -41,6 +41,12 @@ class _OnBlock:
                 surfaces.append(Surface(value, gradient, information(z, found, block.mass)))
         return surfaces
 
+    def gradient(self, coefficients: Floats, block: DesignBlock) -> Floats:
+        """At these coefficients of the design itself, which is quick and loses some digits."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            found = self.likelihood.derivatives(block.predictors(coefficients, block.x), block.y)
+            return (block.weighed(found.slope) @ block.x.T @ self.transform).ravel()
+
     def penalty_gradients(
         self, given: Sequence[tuple[Floats, Floats]], block: DesignBlock
     ) -> Floats:
@@ -100,6 +106,10 @@ class Objective:
             own, penalty = surfaces[at], float(np.log(np.diag(factor)).sum())
             found[at] = Surface(own.value + penalty, own.gradient + pull, own.information)
         return found
+
+    def rough_gradient(self, point: Floats) -> Floats:
+        """Without any penalty, in under half of the time that a surface takes."""
+        return self.rows.fold(partial(self._on_block.gradient, self.to_design(point)))
 
     def maximise(self, start: Floats, constraints: Floats | None = None) -> Maximum:
         """The contrasts in ``constraints`` keep the values that they have at the start."""

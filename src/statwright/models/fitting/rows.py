@@ -240,19 +240,6 @@ class Factored:
 
 
 @dataclass(frozen=True)
-class _Factoring(_Sliced[Floats]):
-    encoder: BlockEncoder
-    y_shift: float
-
-    def step(self, batch: Batch) -> _Sampled[Floats]:
-        with np.errstate(all="ignore"):
-            return super().step(self.encoder.complete(batch))
-
-    def finish(self, state: _Sampled[Floats]) -> Any:
-        return Factored(self.encoder, self.y_shift, state[0], {self.sample: Batch.joined(state[1])})
-
-
-@dataclass(frozen=True)
 class ModelRows:
     """The rows of a model: a ``share`` of the table's, or the blocks ``given`` in their place.
 
@@ -313,11 +300,10 @@ class ModelRows:
             return self._factored[0].shifted(self.encoder.design, y_shift)
         return self.fold(partial(_triangle_of, y_shift), stacked, sample=sample)
 
-    def factoring(self, y_shift: float, sample: float) -> Fold[Any, Factored]:
-        """The same as a fold, which can share a pass."""
+    def factoring(self, y_shift: float, sample: float) -> Fold[Any, _Sampled[Floats]]:
+        """The same as a fold over complete rows, which can share a pass."""
         step = partial(_encoded, replace(self.encoder, gapped=()), partial(_triangle_of, y_shift))
-        columns, size = self.encoder.columns, self.block_rows()
-        return _Factoring(columns, step, stacked, size, 1.0, sample, self.encoder, y_shift)
+        return _Sliced(self.encoder.columns, step, stacked, self.block_rows(), 1.0, sample)
 
     def adopt(self, factored: Factored) -> None:
         """Take what such a fold found in this table, if it was of this design."""
@@ -346,7 +332,7 @@ class ModelRows:
         share = min(share, 1.0)
         if share > max(self._samples, default=0):
             self._pass(len, operator.add, self.table.n_rows + 1, share)
-        return _thinned(self._samples[max(self._samples)], share)
+        return self._samples.get(share) or _thinned(self._samples[max(self._samples)], share)
 
     def thinned(self, share: float) -> "ModelRows":
         some = replace(self, share=share, near=True)
