@@ -172,13 +172,18 @@ def test_a_table_and_a_result_outlive_their_file(tmp_path):
     assert result.save(tmp_path / "fit.html").stat().st_size
 
 
-def test_statistics_that_hide_a_placeholder_are_found_out(tmp_path):
+@pytest.mark.parametrize("stated", [0.01, -1000])
+def test_statistics_that_hide_a_placeholder_change_nothing(tmp_path, command, decoded, stated):
     content = saved(sample().with_columns(CHANGES["placeholder"]), tmp_path).read_bytes()
     start = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
-    footer = content[start:].replace(struct.pack("<d", -999), struct.pack("<d", 0.01))
+    footer = content[start:].replace(struct.pack("<d", -999), struct.pack("<d", stated))
     (path := tmp_path / "false.parquet").write_bytes(content[:start] + footer)
-    with pytest.raises(sw.StatwrightError, match='misstate the range of "c" in rows 201 to 300'):
-        sw.regress(path, "y ~ .")
+    (copy := tmp_path / "copy.parquet").write_bytes(path.read_bytes())
+    wanted = sw.regress(sw.read(path), "y ~ .")
+    assert wanted.n == N - 2
+    assert_same(sw.regress(path, "y ~ .").values, wanted.values)
+    assert json.loads(command(f"regress {copy} 'y ~ .' --json").out)["values"]["n"] == N - 2
+    assert decoded
 
 
 def test_a_file_without_statistics_is_read_whole(tmp_path, decoded):

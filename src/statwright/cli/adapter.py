@@ -12,7 +12,7 @@ import statwright as sw
 from statwright.cli.flags import as_flag
 from statwright.cli.output import default_path, deliver, store
 from statwright.cli.progress import showing_progress
-from statwright.core.errors import StatwrightError
+from statwright.core.errors import StatwrightError, restarting
 from statwright.core.options import Option, options_of
 from statwright.core.spelling import option, respelled
 from statwright.core.typed_text import TypedText
@@ -39,6 +39,7 @@ def attach(app: App, verb: Verb, tokens: list[str]) -> list[str]:
     groups = {t: Group(t, sort_key=(last.get(t, 0), at)) for at, t in enumerate(titles)}
     flags = [as_flag(one, groups[one.group]) for one in every]
 
+    @restarting
     def run(*arguments: Any, **options: Any) -> int:
         delivery = {name: options.pop(name) for name in output if name in options}
         given = {name: options.pop(name) for name in reading if name in options}

@@ -13,7 +13,7 @@ from types import NoneType
 from typing import Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
 from statwright.core import words
-from statwright.core.errors import ArgumentError, StatwrightError, suggest
+from statwright.core.errors import ArgumentError, StatwrightError, restarting, suggest
 from statwright.core.options import Option, alternatives, options_of
 from statwright.core.typed_text import TypedText
 
@@ -46,6 +46,7 @@ def verb(function: Callable[P, R]) -> Callable[P, R]:
         parameters=[option.parameter for option in options.values()]
     )
 
+    @restarting
     @wraps(function)
     def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
         for name in keywords.keys() - options.keys():

@@ -1,9 +1,15 @@
 """Errors that the user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from difflib import get_close_matches
+from functools import wraps
+from typing import ParamSpec, TypeVar
 
 from statwright.core.words import listing, quoted
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class StatwrightError(ValueError):
@@ -12,6 +18,22 @@ class StatwrightError(ValueError):
 
 class ArgumentError(StatwrightError, TypeError):
     """A call from Python with a value of the wrong type, or with options that the verb lacks."""
+
+
+class FalseStart(Exception):
+    """A short cut in reading rested on something untrue, and the next reading will not take it."""
+
+
+def restarting(work: Callable[P, R]) -> Callable[P, R]:
+    """Work that reads its own input, and so can begin again after a ``FalseStart``."""
+
+    @wraps(work)
+    def run(*arguments: P.args, **keywords: P.kwargs) -> R:
+        with suppress(FalseStart):
+            return work(*arguments, **keywords)
+        return work(*arguments, **keywords)
+
+    return run
 
 
 def suggest(wanted: str, known: Iterable[str], noun: str) -> str:

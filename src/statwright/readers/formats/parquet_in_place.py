@@ -1,6 +1,7 @@
 """The columns of numbers that may stay in a long Parquet file, to be read as they are needed.
 
-The reading rules go by the ends that the footer gives. Each run is held to those when it is read.
+The reading rules go by the ends that the footer gives. Each run is held to those when it is read,
+and if one differs the work begins again with the whole file in memory.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,8 +12,7 @@ from pathlib import Path
 
 import polars as pl
 
-from statwright.core import words
-from statwright.core.errors import StatwrightError
+from statwright.core.errors import FalseStart, StatwrightError
 from statwright.engine.unread import ColumnFile, Unread
 from statwright.readers.files import File, damaged
 from statwright.readers.formats.parquet_footer import Ends, RowGroup, row_groups
@@ -23,6 +23,8 @@ FEWEST_CELLS, RUN_ROWS, _FEWEST_RUNS = 8_000_000, 100_000, 4
 CELLS_A_FOOTER_BYTE = 200
 _WHOLE = (pl.Int64, pl.Int32, pl.Int16, pl.Int8, pl.UInt16, pl.UInt8)
 Stamp = tuple[int, ...]
+# The format allows ends that are mere bounds, and a writer may err.
+_MISSTATED = set[Stamp]()
 
 
 def stamp_of(path: Path) -> Stamp:
@@ -37,7 +39,8 @@ def left_in_place(file: File, stamp: Stamp, footer: bytes, scan: pl.LazyFrame) -
     """By their places. There are none where reading them at once would be as good."""
     schema, n_rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
     numbers = {at: n for at, n in enumerate(schema) if schema[n] in (pl.Float64, *_WHOLE)}
-    if n_rows * len(numbers) < max(FEWEST_CELLS, CELLS_A_FOOTER_BYTE * len(footer)):
+    fewest = max(FEWEST_CELLS, CELLS_A_FOOTER_BYTE * len(footer))
+    if n_rows * len(numbers) < fewest or stamp in _MISSTATED:
         return {}
     runs = _runs(row_groups(footer))
     borders = [0, *accumulate(sum(group.n_rows for group in run) for run in runs)]
@@ -52,7 +55,7 @@ def left_in_place(file: File, stamp: Stamp, footer: bytes, scan: pl.LazyFrame) -
         for rows, own in (*spans.items(), (whole, groups))
     }
     ends = {at: stated[whole, at] for at in numbers if stated.get((whole, at))}
-    columns = ColumnFile(borders, _Decoder(file, stamp, scan, numbers, stated).decode)
+    columns = ColumnFile(borders, _Decoder(file, stamp, scan, stated).decode)
     return {at: Unread(columns, at, (low, high)) for at, (low, high) in ends.items()}
 
 
@@ -82,7 +85,6 @@ class _Decoder:
     file: File
     stamp: Stamp
     scan: pl.LazyFrame
-    names: Mapping[int, str]
     stated: Mapping[tuple[range, int], Ends]
     _plain: set[tuple[range, int]] = field(default_factory=set)
 
@@ -111,11 +113,8 @@ class _Decoder:
         values = without_nan(given) if given.dtype.is_float() else given.cast(pl.Int64)
         found = () if values.null_count() == len(values) else (values.min(), values.max())
         if found != self.stated.get((rows, at), found):
-            raise StatwrightError(
-                f"Cannot read {self.file.name}: it is damaged, since its statistics misstate the "
-                f"range of {words.quoted(self.names[at])} in rows {rows.start + 1:,} to "
-                f"{rows.stop:,}. Save the table again."
-            )
+            _MISSTATED.add(self.stamp)
+            raise FalseStart
         if (values.dtype, values.null_count()) == (given.dtype, given.null_count()):
             self._plain.add((rows, at))
         return values
