@@ -25,7 +25,9 @@ from statwright.table.table import Table
 
 S = TypeVar("S")
 _Sampled = tuple[S, list[Batch]]
-BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 16_384, 256, 1_000_000
+BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 8192, 256, 1_000_000
+# Blocks this narrow still fit the cache at twice the length, and threads then wait less for Python.
+_NARROW = 24
 
 
 @dataclass(frozen=True)
@@ -256,7 +258,8 @@ class ModelRows:
 
     def block_rows(self, width: int = 0, at_least: int = 0) -> int:
         width = max(width, len(self.encoder.design))
-        return rows_in_block(self.table.budget, width, max(BLOCK_ROWS, at_least))
+        usual = BLOCK_ROWS * (2 if width <= _NARROW else 1)
+        return rows_in_block(self.table.budget, width, max(usual, at_least))
 
     def has_room(self, share: float) -> bool:
         """Whether this share of the rows can be held here, with their design."""
