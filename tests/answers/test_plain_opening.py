@@ -103,3 +103,28 @@ def test_dated_events_that_grow_rarer():
     days = [date(y, 1, 1) + timedelta(364 * at // n) for y, n in sizes.items() for at in range(n)]
     found = sw.report({"date": days, "kind": ["a", "b", "b"] * 80})
     assert "from 120 in 2018 to 40 in 2020" in " ".join(points(found))
+
+
+def test_a_design_gives_its_layout_and_a_crossing():
+    dose, feed = np.repeat(["high", "low"], 20), np.tile(np.repeat(["oats", "rye"], 10), 2)
+    gain = 50 + 10 * ((dose == "high") == (feed == "oats")) + np.tile(np.arange(10.0), 4)
+    found = sw.report({"dose": dose, "feed": feed, "gain": gain})
+    assert "10 rows for each combination of dose (2 values) and feed (2 values)" in found.conclusion
+    assert [said for said in points(found) if "depends on" in said and "by 10 where" in said]
+
+
+def test_a_count_beside_its_trials_is_a_rate():
+    total = np.tile([20, 50, 100, 200, 40, 80], 2)
+    dead = total * np.repeat([1, 4], 6) // 10 + np.tile([0, 1, -1], 4)
+    found = sw.report({"drug": np.repeat(["a", "b"], 6), "total": total, "dead": dead})
+    assert f"a rate of {dead.sum() / total.sum():.0%}" in points(found)[0]
+    assert "40% where drug is b, against 10% where it is a" in points(found)[1]
+    assert found.measure == "dead"
+
+
+def test_unlike_quantities_in_one_column_are_not_averaged():
+    years, steps = list(range(2000, 2020)) * 2, np.arange(20.0)
+    data = {"year": years, "indicator": np.repeat(["debt", "births"], 20)}
+    said = " ".join(points(sw.report(data | {"value": [*(9000 + 50 * steps), *(30 - steps)]})))
+    assert "value for births went from 30 in 2000 to 11 in 2019" in said
+    assert "value for debt from 9,000 to 9,950" in said

@@ -25,6 +25,7 @@ from statwright.reports.profiles import Profile
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import is_amount
+from statwright.reports.subject_names import names_quantities
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
@@ -87,7 +88,7 @@ class ColumnStory:
         if total and total.shares[0] >= _LEADING_SHARE and (course or total.is_lopsided):
             points.insert(1, point(total.sentence, "total"))
             sections.append(Section("Segments", (total.chart,), anchor="total", page_only=True))
-        elif series and name not in series and not weights:
+        elif series and name not in series and not (weights or names_quantities(series[0])):
             points.append(
                 point(contrast(Profile.of(table, name, series[0], private=private)), ANCHOR)
             )

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from statwright.analysis.trend import charts
 from statwright.analysis.trend.change_text import change_findings, change_sentences
@@ -17,17 +19,19 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
 from statwright.methods.series import text
 from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
+from statwright.numerics.arrays import Ints
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import with_unit
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import is_amount
+from statwright.reports.subject_names import names_quantities
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 ANCHOR = "over-time"
 # For each of a trend, a season, a break and an unusual period, so that together they spend 1%.
-_CLEAR, _MOST_OTHERS, _SHORT = 0.0025, 4, 5000
+_CLEAR, _MOST_OTHERS, _SHORT, _FEW_SERIES, _LIKE_SPAN = 0.0025, 4, 5000, 8, 0.7
 
 
 @dataclass(frozen=True)
@@ -58,16 +62,23 @@ class OverTime:
         table = replace(
             table, structure=Structure(counts=table.counts_in, weights=rows.roles.weights)
         )
+        each = list[str]()
+        if axis and len(axis.within) == 1 and table.n <= _SHORT and not private:
+            table, each = _apart(table, name, axis.within[0])
+        if each and not _have_a_mean(table, each, axis.within[0] if axis else ""):
+            name, adds_up = max(each, key=lambda own: table.tally(own).n), False
         request = SeriesRequest(name, time, statistic="mean")
         try:
             # A total over series that come and go would move with their number.
             if adds_up and not (axis and axis.within and np.ptp(series_of(table, request).counts)):
                 request = replace(request, statistic="sum", by=[by] if by and not private else [])
+                each = []
             facts = trend_of(table, request)
             is_single = bool(axis and not axis.within and not private)
+            others = [*others[: _MOST_OTHERS * is_single * (1 + (table.n <= _SHORT))], *each]
             further = table.map_together(
                 lambda other: series_of(table, SeriesRequest(other, time, statistic="mean")),
-                others[: _MOST_OTHERS * is_single * (1 + (table.n <= _SHORT))],
+                [other for other in others if other != name],
             )
         except StatwrightError:
             return None
@@ -131,8 +142,10 @@ class OverTime:
         if len(known) < 3 or not np.ptp(values[known]):
             return
         first, last, size = self._ends(series)
-        moves = not pattern or pattern.drift.p_value < 0.1 or pattern.ends or pattern.breaks
-        moves = moves or _has_moved(series)
+        is_steady = (
+            pattern and pattern.drift.p_value >= 0.1 and not (pattern.ends or pattern.breaks)
+        )
+        moves = not is_steady or _has_moved(series)
         # One day or month is no fair start unless the series has moved far since.
         is_from_ends = (schedule.in_a_year or 1) <= 1 or (size == 1 and _has_moved(series))
         each = f" a {noun}" * series.measure.adds_up
@@ -144,7 +157,7 @@ class OverTime:
             yield f"{averaged} averaged {start}, and {last} in the last {size}."
         elif moves and is_from_ends:
             start, end = self._when(known[0]), self._when(known[-1])
-            yield f"{subject} went from {first} {start} to {last} {end}."
+            yield f"{subject} went from {first} {start} to {last} {end}{self._pace(known)}."
         else:
             mean = self._said(series, values[known].mean())
             yield f"{averaged} averaged {mean}{each} over {words.counted(len(known), noun)}."
@@ -157,13 +170,26 @@ class OverTime:
         ]:
             yield f"It was {words.listing(extremes)}."
 
+    def _pace(self, known: Ints) -> str:
+        """The yearly rate that leads from one end to a far other, unless a trend is told."""
+        series, pattern = self.facts.series, self.facts.pattern
+        first, last = series.whole_values[known[[0, -1]]]
+        in_a_year = series.schedule.in_a_year
+        if not in_a_year or min(first, last) <= 0 or (pattern and pattern.drift.p_value < _CLEAR):
+            return ""
+        years = (known[-1] - known[0]) / in_a_year
+        if series.measure.is_share or years < 3 or max(first, last) < 2 * min(first, last):
+            return ""
+        pace = words.percent(abs((last / first) ** (1 / years) - 1))
+        return f", a {'rise' if last > first else 'fall'} of {pace} a year"
+
     def _of_others(self) -> str:
         """Those that end far from where they began."""
         ends = {
             series.measure.name: self._ends(series) for series in self.others if _has_moved(series)
         }
         moved = [f"{name} from {first} to {last}" for name, (first, last, _) in ends.items()]
-        return f"Over the same span, other series moved too: {words.listing(moved)}." * bool(moved)
+        return f"Over the same span, these moved too: {words.listing(moved, most=5)}." * bool(moved)
 
     @property
     def sections(self) -> list[Section]:
@@ -179,6 +205,31 @@ class OverTime:
         if cards := tuple(Section(chart.title, (chart,), "card") for chart in more if chart):
             blocks.append(Section("", cards, "gallery"))
         return [Section("Over time", tuple(blocks), anchor=ANCHOR, page_only=True)]
+
+
+def _apart(table: Table, name: str, by: str) -> tuple[Table, list[str]]:
+    """Each of a few series as a column of its own, with gaps in the others' rows."""
+    column, series, names = table.column(name), table.column(by), list[str]()
+    if column.type != "number" or not series.is_labelled or len(series.levels) > _FEW_SERIES:
+        return table, names
+
+    def kept(code: int, piece: Table) -> pl.Series:
+        return piece.series(name).set(
+            (piece.series(by).to_physical() != code).fill_null(True), None
+        )
+
+    for code, tally in sorted(table.tallies_by([name], by)[0].items()):
+        if tally.n > 2:
+            names.append(table.free_name(f"{name} for {words.shortened(series.levels[code], 30)}"))
+            values = table.pieces([name, by]).map(partial(kept, code))
+            table = table.with_column(replace(column, name=names[-1]), values)
+    return table, names
+
+
+def _have_a_mean(table: Table, series: Sequence[str], by: str) -> bool:
+    """Not unlike quantities, nor a few series of unlike spans, whose mean jumps as each joins."""
+    sizes = [table.tally(name).n for name in series]
+    return min(sizes) >= _LIKE_SPAN * max(sizes) and not names_quantities(by)
 
 
 def _has_moved(series: TimeSeries) -> bool:

@@ -108,9 +108,7 @@ def _figure(profile: Profile, point: ProfilePoint) -> str:
 
 def why_unclear(p_value: float) -> str:
     """What follows the contrast of a treatment that is not claimed."""
-    if p_value < 0.05:
-        return " That would pass a test of its own, but not one that allows for all that was tried."
-    return " Taken alone, that could be chance."
+    return f" Taken alone, that {'is only suggestive' if p_value < 0.05 else 'could be chance'}."
 
 
 def further_links(target: str, signs: Mapping[str, float]) -> str:

@@ -117,14 +117,19 @@ class EventRate:
             Column(self.whole, "number"), table.pieces([count, base]).map(whole)
         )
 
-    def added_to(self, table: Table) -> Table:
-        """With the rate under its own ``name``, and also in place of the count."""
+    def with_rate(self, table: Table) -> Table:
+        """With the rate under its own ``name``."""
         count, whole, per, table = self.count, self.whole, self._per, self.with_whole(table)
         rate = Column(self.name, "number", unit="%" if self._is_share else None, declared=True)
         pieces = table.pieces([count, whole])
         rates = pieces.map(lambda piece: piece.series(count) / piece.series(whole) * per)
-        table = table.with_column(rate, rates)
-        return table.derive(replace(rate, name=count), self.name, lambda values: values)
+        return table.with_column(rate, rates)
+
+    def added_to(self, table: Table) -> Table:
+        """With the rate also in place of the count."""
+        table = self.with_rate(table)
+        rate = replace(table.column(self.name), name=self.count)
+        return table.derive(rate, self.name, lambda values: values)
 
 
 def _kind_of(count: str, base: str) -> RateKind | None:

@@ -19,7 +19,7 @@ from statwright.methods.structure.axes import clocks_in
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
-from statwright.methods.structure.names import is_birth, is_key
+from statwright.methods.structure.names import is_birth, is_key, unit_hint
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.records import ReportRequest, point
 from statwright.reports.subject import far_candidates
@@ -98,12 +98,20 @@ class ReportRows:
             self.sample, [*self.unit_columns, *self._row_numbers], in_time=bool(self.roles.time)
         )
 
-    def are_alike(self, first: str, second: str) -> bool:
+    def are_alike(self, first: str, second: str, least: float = _ALIKE) -> bool:
         """Whether to tell of one column's link would be to tell the other's again."""
         if self.built.ties(first, second) or not {first, second} <= {*self.sample.columns}:
             return self.built.ties(first, second)
         scores = [self.sample.scores(name) for name in (first, second)]
-        return bool(abs(rank_correlations(scores)[0, 1]) > _ALIKE)
+        return bool(abs(rank_correlations(scores)[0, 1]) > least)
+
+    def with_column(self, table: Table, name: str) -> Self:
+        """For a column that was added to a table so short that the sample is all of it."""
+        seen, cells = self.sample, table.cases(np.arange(table.n), [name]).to_series().alias("")
+        seen = Glimpse(
+            seen.columns | {name: table.column(name)}, seen.series | {name: cells}, seen.n
+        )
+        return replace(self, found=replace(self.found, glimpse=seen), sample=seen)
 
     def is_per_head(self, name: str) -> bool:
         """Whether an amount does not grow with the population beside it, and so is no total."""
@@ -203,8 +211,14 @@ class ReportRows:
             name
             for name, column in self.sample.columns.items()
             if column.type == "number"
-            and (is_key(name) or _NUMBERING.fullmatch(words.words_of(name)))
-            if self.sample.grouping(name).count == self.sample.n and self.sample.is_whole(name)
+            and (
+                unit_hint(name) == "individual"
+                or is_key(name)
+                or _NUMBERING.fullmatch(words.words_of(name))
+            )
+            if self.sample.is_whole(name)
+            if (own := self.sample.grouping(name)).count == self.sample.n
+            or (_NUMBERING.fullmatch(name) and own.count > _MOST_ARMS and not np.ptp(own.sizes))
         ]
 
     @property
@@ -270,7 +284,7 @@ class ReportRows:
             unit.column: f"of {own.count:,} values of {unit.occasion}"
             for unit in self.found.evident_units
             if unit.occasion and (glimpse := self.found.glimpse).n == table.n
-            if 0.6 * (own := glimpse.grouping(unit.occasion)).count * unit.count <= table.n
+            if 0.6 * (own := glimpse.grouping(unit.occasion)).count * unit.count <= own.n == table.n
         }
         return RowsTold(self.roles, counts, tuple(shown), span, occasions)
 

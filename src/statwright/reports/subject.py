@@ -117,6 +117,10 @@ class Candidates:
         """Of two forms of one column, that which a person would use."""
         copies = {n: source for n, source in self.built.stand_ins.items() if source in self._names}
         fit = (name for name in self._names if _could_be(self.sample, name))
+        occasions = {
+            u.occasion for u in self.units if u.occasion and _is_even(self.sample, u.occasion)
+        }
+        fit = (name for name in fit if name not in occasions)
         return [n for n in fit if n not in copies or _hinted(n) > _hinted(copies[n])]
 
     @lazy
@@ -151,6 +155,10 @@ class Candidates:
         # Dated rows are mostly about an amount, unless they have an outcome.
         if any(own["plain outcome"] for own in found.values()):
             found = {name: own | {"dated amount": 0} for name, own in found.items()}
+        if any(own.get(kind, 0) > 0.7 for own in found.values() for kind in ("measure", "likely")):
+            found = {
+                n: own | {"first in time": own["first in time"] / 4} for n, own in found.items()
+            }
         likeliest = sorted(found, key=lambda name: -_score(found[name]))[:_MOST_WEIGHED]
         terms = {name: _terms(self.sample, name) for name in self._names} if likeliest[1:] else {}
         for name in likeliest if terms and not self.is_series else ():
@@ -168,6 +176,8 @@ class Candidates:
         is_status = is_fate and named.has_word("status stage state result", name) > 0.7
         is_total = "total" in name.lower() and any(name in r.columns for r in self.built.rules)
         is_total |= self.is_dated and named.is_total(name)
+        is_step = is_occasion(name) and self.sample.grouping(name).count <= self.sample.n / 10
+        is_setting = is_step or named.is_setting(name) or unit_hint(name) in ("group", "place")
         return hints | {
             "plain outcome": is_status or (hints.get("outcome") == 1 and len(name) > 1),
             "titled": 0 if _is_even(self.sample, name) else named.in_title(name, self.title),
@@ -177,8 +187,7 @@ class Candidates:
             "dated amount": self.is_dated * named.is_amount(column) * (1 + named.is_takings(name)),
             "total": is_total,
             "later": timing.is_later(name) and "second" not in words_of(name),
-            "setting": not hints
-            and (named.is_setting(name) or unit_hint(name) in ("group", "place")),
+            "setting": is_setting and not hints,
             "given": named.is_given(name),
             "earlier": timing.is_earlier(name),
             "one of a family": self._stems[_stem(name)] > 2,
@@ -303,7 +312,8 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     column, groups = sample.columns[name], sample.grouping(name)
     if column.type == "date" or groups.count < 2 or is_key(name):
         return False
-    if time_part(name) not in (None, "number") or _CALENDAR.search(words_of(name)):
+    is_calendar = time_part(name) not in (None, "number") or _CALENDAR.search(words_of(name))
+    if is_calendar and not name[-1].isdecimal():
         return False
     # Visits or waves that each have about as many rows were planned, and not measured.
     is_even = groups.count <= groups.n / 3 and groups.sizes.max() <= 1.5 * groups.sizes.min()

@@ -17,7 +17,7 @@ _LESSER_AMOUNTS = (
 # The words of each kind, by how surely they name what a table is about.
 _HINTS = {
     "outcome": "outcomes? target response resp label churn(ed)? attrition default(ed)? "
-    "surviv(ed?|al)? died dead death mortality fraud spam converted conversion "
+    "surviv(ed?|al)? died dead death mort(ality)? fraud spam converted conversion "
     "purchased? bought click(ed)? approved? approval den(y|ied) admitted accepted "
     "hired callback cured? improved improvement recovered success(es)? relapsed? "
     "readmitted readmission exited cancell?ed released vote[ds]? won passed choice "
@@ -30,7 +30,7 @@ _HINTS = {
     "production consumption cons gpa expectancy exp(?<=life.exp) growth gain conc "
     "concentration reaction result disease bad delay strength abundance richness "
     "failures? defects errors eval evaluation fertility rent returns? profits? claims "
-    "passengers bwt bwght birth.?weight effect math reading wins? diagnosis opinion "
+    "passengers bwt bwght birth.?weight effect math reading wins? goals diagnosis opinion "
     "preference answer support happy happiness depression pain accuracy correct rt "
     "latency uptake biomass fare tips? bill close turnout cites traffic rainfall "
     "ozone glucose sbp systolic blood.pressure cholesterol ach(ievement)? resolution "
@@ -41,7 +41,7 @@ _HINTS = {
 }
 _TREATMENTS = (
     "treat(ment|ed)? trt tx rx arm intervention condition drug therapy diet dose group grp train"
-    " variant randomi[sz]ation"
+    " variant randomi[sz]ation law policy ban reform promo(tion)? campaign"
 )
 _SETTINGS = (
     f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
@@ -114,6 +114,16 @@ def is_base(name: str) -> bool:
     return has_word(_BASES, name) == 1
 
 
+def names_quantities(name: str) -> bool:
+    """Whether a column's labels say what each row measures, so that no mean may span them."""
+    return has_word("variable measure metric indicator parameter series analyte", name) > 0.7
+
+
+def is_bound(name: str) -> bool:
+    """Whether a column is named as an end of another's interval, or as its error."""
+    return has_word("[lu]b [lu]cl ci (lower|upper)(.(bound|limit|ci))? se stderr moe", name) > 0.5
+
+
 def is_setting(name: str) -> bool:
     is_code = re.search(r"(cod|code|no|num|resid(ual)?s?)$", words_of(name))
     return has_word(_SETTINGS, name) > 0.7 or bool(is_code) or _is_short_for(_SETTINGS, name)
@@ -136,6 +146,8 @@ def hints_in(name: str, names: Collection[str] = ()) -> dict[str, float]:
     spoken = words_of(name)
     if spoken == "y" and not {"z", "y2"} & {other.lower() for other in names}:
         return {"outcome": 1.0}
+    if spoken == "r" and {"n", "m"} & {*names}:
+        return {"likely": 1.0}
     is_short = len(spoken) > 3 and not is_setting(name)
     found = {
         kind: has_word(listed, name) or 0.5 * (is_short and _is_short_for(listed, name))

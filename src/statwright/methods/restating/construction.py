@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -103,6 +103,7 @@ def find_construction(
     # Among a few numbers, the closest link is more likely what the table is about.
     if not in_time and sample.n >= _FEWEST_FOR_NEAR_COPIES and len(numbers) > 3:
         near = (pair for pair, rho in close.items() if rho >= _NEAR_COPY)
+        near = (p for p in near if len(_both(*map(numbers.__getitem__, p))[0]) >= _EVIDENCE)
         rules += (ColumnRule("near_copy", second, (first,)) for first, second in near)
     return Construction(_without_repeats(rules))
 
@@ -189,10 +190,15 @@ def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
     """A column that holds another's value in the row before, or its change since then."""
     names, data = list(numbers), np.array([own[:_LAGGED_ROWS] for own in numbers.values()])
     for source, own in zip(names, data, strict=True):
+        with np.errstate(all="ignore"):
+            growth = np.where(own[:-1] > 0, np.diff(own) / own[:-1], np.nan)
         forms = {"the previous value of {}": own[:-1], "the change in {}": np.diff(own)}
+        forms |= {"the relative change in {}": growth, "the change in {} in percent": 100 * growth}
         for detail, due in forms.items():
-            known = ~np.isnan(due + data[:, 1:])
-            hits = np.sum(abs(data[:, 1:] - due) <= 1e-3 * abs(due) + 1e-6, axis=1)
+            if np.isnan(due).all():
+                continue
+            known, room = ~np.isnan(due + data[:, 1:]), 0.02 * ("change" in detail) * np.nanstd(due)
+            hits = np.sum(abs(data[:, 1:] - due) <= 1e-6 * abs(due) + room, axis=1)
             is_telling = len(np.unique(due[~np.isnan(due)])) >= _EVIDENCE / 2
             for at in np.flatnonzero(hits >= np.maximum(0.9 * known.sum(axis=1), _EVIDENCE)):
                 # A column that seldom moves is its own previous value, as are its copies.
@@ -268,7 +274,9 @@ def _among_labels(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRul
         groups = sample.grouping(first)
         if (first in labelled or groups.count == 2) and _match(groups, sample.grouping(second)):
             yield ColumnRule("recoding", second, (first,))
-    for fine, coarse in permutations((name for name in labelled if name not in units), 2):
+    labelled = [name for name in labelled if name not in units]
+    flags = [name for name in others if sample.grouping(name).count == 2 and name not in units]
+    for fine, coarse in product(labelled, [*labelled, *flags]):
         inner, outer = sample.grouping(fine), sample.grouping(coarse)
         if not 1 < outer.count < inner.count <= inner.n / 2:
             continue

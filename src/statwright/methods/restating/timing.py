@@ -86,6 +86,17 @@ def are_namesakes(first: str, second: str) -> bool:
     return len(short) > 2 and long.startswith(short)
 
 
+def are_kindred(first: str, second: str) -> bool:
+    """Whether two names are namesakes, or end in the same telling word.
+
+    >>> are_kindred("day1_pain", "night_pain"), are_kindred("pain", "no_pain_relief")
+    (True, False)
+    """
+    ends = [words_of(name).split() for name in (first, second)]
+    is_shared = min(map(len, ends)) > 1 and ends[0][-1] == ends[1][-1] and len(ends[0][-1]) > 3
+    return is_shared or are_namesakes(first, second)
+
+
 def earlier_form(name: str, others: Iterable[str]) -> str | None:
     """The column that holds the same measure at the start.
 

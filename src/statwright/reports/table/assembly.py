@@ -22,6 +22,7 @@ from statwright.methods.structure.overview import shown_roles
 from statwright.numerics.tally import Tally
 from statwright.reports import built, privacy
 from statwright.reports.bare_findings import without_examples
+from statwright.reports.factors import layout_of
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.table import ahead, opening, relationships_text, trust
 from statwright.reports.table import gaps as missing
@@ -87,11 +88,15 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         notes += (
             "The columns' figures and charts describe the rows as they are, without weights.",
         )
+    subject = focus.subject and focus.subject.name
+    layout = layout_of(shown, [name for name in focus.measured if name != subject], rows)
     fields = ("x", "y", "measure", "estimate", "n")
     return ReportResult(
         method="report",
         title="Report on a table" if table.name == "the table" else words.opening(table.name),
-        conclusion=f"{opening.what_it_is(table, rows)} {told.statement}".strip(),
+        conclusion=" ".join(
+            filter(None, (opening.what_it_is(table, rows), told.statement, layout))
+        ),
         values=values,
         tables={
             "highlights": [{"text": point.text} for point in points],

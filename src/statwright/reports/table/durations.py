@@ -19,6 +19,7 @@ from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
 _MOST_TRIED, _MOST_TOLD, _ERROR_RATE, _FOR_A_TREATMENT = 30, 3, 0.025, 0.01
+_MOST_PLANNED, _MOST_ARMS = 2, 8
 _SURVIVAL = "survival"
 
 
@@ -26,12 +27,16 @@ def of_duration(
     table: Table, rows: ReportRows, focus: Focus, own: FollowUp
 ) -> tuple[list[Text], list[Section]]:
     """The points that tell it, and the section with their curves."""
-    cut = f"{own.duration} is cut short in some rows, as {own.status} tells, so its mean misleads."
-    asked = [point(f"{cut} Which value of {own.status} is the event?", ANCHOR)] * (
-        own.event is None
-    )
+    found = next(one for one in rows.found.durations if one.follow_up == own)
+    is_or_seems = "is" if found.is_evident else "seems to be"
+    cut = f"{own.duration} {is_or_seems} cut short in some rows, as {own.status} tells"
+    cut += ", so its mean misleads."
+    asked = [point(f"{cut} What follows holds if so.", ANCHOR)] * (not found.is_evident)
     if own.event is None:
-        labels = next(one.labels for one in rows.found.durations if one.follow_up == own)
+        labels, asked = (
+            found.labels,
+            [point(f"{cut} Which value of {own.status} is the event?", ANCHOR)],
+        )
         if len(labels) > 2 or not all(map(str.isdecimal, labels)) or rows.request.private:
             return asked, []
         own = replace(own, event=max(labels, key=int))
@@ -49,6 +54,11 @@ def _of_follow_up(
     private, target, built = rows.request.private, own.duration, rows.built
     table, settled = own.settled(table)
     names = [n for n in focus.measured if not (n in built.stand_ins or built.ties(n, target))]
+    # What only some rows have, such as the year of a relapse, is mostly known only later.
+    later = {rule.column for rule in built.rules if rule.detail == "empty"}
+    names = [name for name in names if name not in later]
+    groups = [name for name in names if len(table.tally(name)) <= _MOST_ARMS]
+    planned = [*focus.factors, *groups * (len(names) <= _MOST_PLANNED)]
     followed = replace(rows, roles=replace(settled.among(rows.roles), time=None))
     curves = Curves.of(replace(table, structure=followed.roles), settled, None)
     found, _ = associations(table, target, names[:_MOST_TRIED], followed)
@@ -58,7 +68,8 @@ def _of_follow_up(
         if one.p_adjusted < _ERROR_RATE
         or (one.column in focus.factors and one.p_value < _FOR_A_TREATMENT)
     ]
-    told = _unlike(rows, [*(one for one in found if one.column in focus.factors), *clear])
+    asked = [one for one in found if one.column in planned]
+    told = _unlike(rows, [*asked, *clear] if focus.factors else [*clear, *asked])
     points = [point(survival_of(curves), _SURVIVAL)]
     cards = list[Block]()
     for one in told:
@@ -70,7 +81,7 @@ def _of_follow_up(
         cards += [Section(one.column, (link.chart,), "card")] if link.chart else []
     if rest := {one.column: one.is_ordered * one.pair.estimate for one in clear if one not in told}:
         points.append(point(further_links(target, rest), _SURVIVAL))
-    elif found and not clear:
+    elif found and not clear and len(told) < len(found):
         tried = words.counted(len(found), "column")
         points.append(point(f"Of {tried} tried, none goes clearly with {target}.", _SURVIVAL))
     blocks: list[Block] = [] if private else [display.curve_chart(curves)]

@@ -1,13 +1,15 @@
 """What is in a table above all: a duration, a questionnaire, or one outcome or measure."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from statwright.methods.association import varies
 from statwright.methods.challenge.claim import analysable
-from statwright.methods.restating.timing import are_namesakes
-from statwright.methods.structure.names import is_occasion
+from statwright.methods.restating.timing import are_kindred
+from statwright.methods.structure.names import duration_hint, is_occasion, status_hint
+from statwright.reports.factors import MOST_FACTORS, factors_among
+from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import (
     Candidates,
@@ -16,12 +18,12 @@ from statwright.reports.subject import (
     is_amount,
     treatment_among,
 )
-from statwright.reports.subject_names import is_given
+from statwright.reports.subject_names import as_treatment, is_bound, is_given, is_setting
 from statwright.reports.table.questionnaire import Questionnaire
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
-_MOST_IN_EXPERIMENT, _MOST_ARMS, _WORTH_TELLING = 5, 8, 0.25
+_MOST_ARMS, _WORTH_TELLING = 8, 0.25
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Focus:
 
     People ask what the ``factors`` did, whatever the answer: a treatment, or those of a design.
     The subject is a guess, so a ``second`` that is also likely is told too. Its ``twins`` are the
-    numbers to which it keeps one ratio.
+    numbers to which it keeps one ratio. A count beside its trials or exposure has a ``rate``.
     """
 
     measured: Sequence[str]
@@ -40,6 +42,7 @@ class Focus:
     subject: Subject | None = None
     second: str | None = None
     twins: Mapping[str, float] = field(default_factory=dict)
+    rate: EventRate | None = None
 
     @classmethod
     def of(cls, table: Table, rows: ReportRows) -> Self:
@@ -52,7 +55,12 @@ class Focus:
         factors = list(filter(None, [treatment_among(rows.sample, fit)]))
         if found.watches:
             return cls(measured, factors, follow_up=found.watches[0])
-        subject, *others = candidates_of(table, rows, fit).likeliest() or [None]
+        likeliest = candidates_of(table, rows, fit).likeliest()
+        subject, others = next(iter(likeliest), None), likeliest[1:]
+        doubted = (one.follow_up for one in found.durations if not one.is_evident)
+        for own in (own for own in doubted if duration_hint(own.duration) == "plain"):
+            if not (subject and subject.is_named and status_hint(subject.name) != "plain"):
+                return cls([n for n in measured if n not in own.columns], factors, follow_up=own)
         items = None if rows.roles.time or rows.roles.weights else Questionnaire.of(table, fit)
         if items and not (subject and subject.is_named and subject.name not in items.items):
             return cls(measured, questionnaire=items)
@@ -62,23 +70,43 @@ class Focus:
             measured = [name for name in measured if name not in dated - {subject.name}]
         if subject is None:
             return cls(measured)
-        free = [name for name in fit if not built.ties(name, subject.name)]
+        bounds = [
+            n for n in fit if is_bound(n) and n != subject.name and rows.are_alike(n, subject.name)
+        ]
+        measured = [name for name in measured if name not in bounds]
+        free = [name for name in fit if not (built.ties(name, subject.name) or name in bounds)]
         twins = in_proportion(
             rows.sample, subject.name, [n for n in free if n not in built.stand_ins]
         )
-        if len(fit) <= _MOST_IN_EXPERIMENT and len(table.tally(subject.name)) > _MOST_ARMS:
-            factors += (name for name in fit if _is_laid_out(table, name))
-        factors += (
-            u.occasion for u in found.evident_units if u.occasion and is_occasion(u.occasion)
+        rate = (
+            EventRate.of(table, rows.sample, subject.name, free)
+            if rows.sample.n == table.n
+            else None
         )
-        factors = [n for n in dict.fromkeys(factors) if n in free and not rows.roles.time][:3]
+        if rate:
+            free, twins = [name for name in free if name != rate.base], {}
+        if len(table.tally(subject.name)) > _MOST_ARMS or rate or len(free) <= MOST_FACTORS:
+            factors = factors_among(table, [name for name in free if name not in twins], rows)
+        factors += (u.occasion for u in found.evident_units if u.occasion)
+        factors = [name for name in dict.fromkeys(factors) if name in free][:MOST_FACTORS]
+        factors = _switches(table, rows, free) if rows.roles.time else factors
         least = _WORTH_TELLING * subject.chance
-        likely = (
-            one.name for one in others if one and one.chance >= least and not is_given(one.name)
-        )
+        likely = (one.name for one in others if one.chance >= least and not _is_context(one.name))
         apart = (name for name in likely if name in free and name not in (*twins, *factors))
-        second = next((name for name in apart if not are_namesakes(name, subject.name)), None)
-        return cls(measured, factors, subject=subject, second=second, twins=twins)
+        second = next((name for name in apart if not are_kindred(name, subject.name)), None)
+        return cls(measured, factors, subject=subject, second=second, twins=twins, rate=rate)
+
+    def by_rate(self, table: Table, rows: ReportRows) -> tuple[Table, ReportRows, Self]:
+        """With the rate as a column, and as the subject in place of the count."""
+        if not (self.rate and self.subject):
+            return table, rows, self
+        rate, parts = self.rate, (self.rate.count, self.rate.base)
+        rated = rate.with_rate(table)
+        rest = [n for n in self.measured if not any(rows.built.ties(n, part) for part in parts)]
+        rest = [n for n in rest if n not in in_proportion(rows.sample, rate.base, rest)]
+        subject = Subject(rate.name, is_named=True, chance=1)
+        focus = replace(self, measured=[*rest, rate.name], subject=subject, second=None)
+        return rated, rows.with_column(rated, rate.name), focus
 
     def outcome_in(self, *pair: str) -> str | None:
         names = (self.subject.name if self.subject else None, self.second)
@@ -86,7 +114,7 @@ class Focus:
 
     def with_events(self, table: Table) -> Table:
         """A subject with two values is an event or its absence, however it is written."""
-        names = filter(None, (self.subject and self.subject.name, self.second))
+        names = filter(None, (self.subject.name if self.subject else None, self.second))
         return table.as_labels(*(name for name in names if len(table.tally(name)) == 2))
 
     def values(self, table: Table) -> dict[str, str | None]:
@@ -98,10 +126,19 @@ class Focus:
         return {"measure": name if is_number else None, "outcome": name if is_outcome else None}
 
 
-def _is_laid_out(table: Table, name: str) -> bool:
-    """Whether a few values each have the same number of rows, as only a design brings about."""
-    tally = table.tally(name)
-    return len(tally) <= _MOST_ARMS and len({*tally.loaded().counts.tolist()}) == 1
+def _is_context(name: str) -> bool:
+    return is_given(name) or is_setting(name)
+
+
+def _switches(table: Table, rows: ReportRows, names: Sequence[str]) -> list[str]:
+    """Of series, the one column that turns on or off, as a law does. People ask what it did."""
+    series = rows.roles.time.within if rows.roles.time else ()
+    own = (name for name in names if name not in (*series, *rows.built.stand_ins))
+    changing = (name for name in own if rows.found.changes_in_time(name) and not is_occasion(name))
+    pairs = [name for name in changing if len(table.tally(name)) == 2]
+    # A lag or a change of the switch is named after it.
+    pairs = [name for name in pairs if not any(own != name and own in name for own in pairs)]
+    return pairs if len(pairs) == 1 else [name for name in pairs if as_treatment(name) > 0.75][:1]
 
 
 def candidates_of(table: Table, rows: ReportRows, fit: Sequence[str]) -> Candidates:

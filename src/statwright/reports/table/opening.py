@@ -17,19 +17,20 @@ from statwright.core.findings import Finding
 from statwright.methods.association import Relationship
 from statwright.methods.restating.timing import are_namesakes, is_background
 from statwright.reports.column_story import ColumnStory
+from statwright.reports.factors import is_nested
 from statwright.reports.levels import level_of, rows_called
-from statwright.reports.profile_text import further_links, why_unclear
-from statwright.reports.profiles import leaning
+from statwright.reports.profile_text import why_unclear
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
-from statwright.reports.subject import Subject
-from statwright.reports.table import relationships_text, shapes
+from statwright.reports.table import experiments, relationships_text, shapes
 from statwright.reports.table.cards import anchor_of
 from statwright.reports.table.focus import Focus
+from statwright.reports.table.further import of_further_links
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
-_CLOSE, _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.6, 0.5, 0.95, 6, 5
+_SAME_ORDER, _TIGHT, _MOST_MAIN = 0.99, 0.7, 7
+_PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
 
 def what_it_is(table: Table, rows: ReportRows) -> str:
@@ -78,6 +79,8 @@ class Contents:
 
     @classmethod
     def of(cls, table: Table, rows: ReportRows, focus: Focus) -> Self:
+        as_read = focus
+        table, rows, focus = focus.by_rate(table, rows)
         found, private = search(table, rows, focus), rows.request.private
         draw = partial(relationships_text.drawings, table, found, focus, private=private)
         is_guess = focus.subject and not (focus.subject.is_named or rows.roles.time or focus.twins)
@@ -97,22 +100,29 @@ class Contents:
         main = list(story.points)
         if focus.subject:
             name = focus.subject.name
-            level = [point(story.level, anchor_of(table, name))] * (not story.is_over_time)
+            anchor = anchor_of(table, focus.rate.count if focus.rate else name)
+            level = [point(focus.rate.level if focus.rate else story.level, anchor)]
+            level *= bool(focus.rate) or not story.is_over_time
+            crossed, charted = experiments.of_interaction(events, rows, focus)
+            story = replace(story, sections=[*story.sections, *charted])
             bends = list(shapes.of_bends(events, rows, focus, found))
             main = [
                 *level,
                 *story.points,
-                *_of_subject(events, name, rows, focus, found, captions, unclear),
+                *_of_subject(events, name, rows, focus, found, captions, unclear, crossed),
                 *(bends or _of_no_link(name, rows, focus, found)),
                 *story.closing,
-                *_of_twins(name, focus.twins),
                 *_of_second(events, rows, focus, found, captions),
+                *_of_twins(name, focus.twins),
             ]
         main += shapes.of_repeats(table, rows, focus)
         if not (story.is_over_time or rows.roles.time or focus.follow_up):
             main += shapes.of_arrivals(table, rows)
         surprising = list(_of_the_rest(table, rows, focus, found, captions))
-        return cls(main, surprising, story.sections, story.findings, found, drawings, focus)
+        focus = as_read if focus.rate else focus
+        return cls(
+            main[:_MOST_MAIN], surprising, story.sections, story.findings, found, drawings, focus
+        )
 
 
 def _story(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> ColumnStory:
@@ -133,12 +143,9 @@ def _unclear(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) ->
     """A sentence on each of the subject's links that falls short of clear."""
     if not focus.subject:
         return {}
-    weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
-    in_units = partial(relationships_text.in_units, private=rows.request.private)
-    said = table.map_together(partial(in_units, weighted, focus.subject.name), found.unclear)
-    return {
-        n: own + why_unclear(found.unclear[n]) for n, own in zip(found.unclear, said, strict=True)
-    }
+    tell = partial(_of_unclear, table, rows, focus, found, focus.subject.name)
+    said = zip(found.unclear, table.map_together(tell, found.unclear), strict=True)
+    return {name: own for name, own in said if own}
 
 
 def _of_subject(
@@ -149,6 +156,7 @@ def _of_subject(
     found: PairSearch,
     captions: dict[Relationship, str],
     unclear: dict[str, str],
+    crossed: Sequence[Text],
 ) -> Iterator[Text]:
     factors = focus.factors
     told = {other: pair for other, pair in found.own.items() if pair in found.told}
@@ -158,15 +166,32 @@ def _of_subject(
     yield from (point(unclear.pop(other), "relationships") for other in factors if other in unclear)
     rest = (pair for pair in found.told if {pair.x, pair.y}.isdisjoint(factors))
     yield from (_told(found, pair, captions[pair]) for pair in rest)
+    yield from crossed
     yield from (point(said, "relationships") for said in unclear.values())
     further = {
-        other: leaning(table, rows.sample, name, pair)
+        other: pair
         for other, pair in found.own.items()
         if pair not in found.told and pair not in found.undone
-        if not any(rows.built.ties(other, said) for said in told)
+        if not any(rows.are_alike(other, said, _SAME_ORDER) for said in told)
+        if not is_nested(rows, other, factors)
     }
     if further:
-        yield point(further_links(name, further), "relationships")
+        yield point(of_further_links(table, rows, name, further), "relationships")
+
+
+def _of_unclear(
+    table: Table, rows: ReportRows, focus: Focus, found: PairSearch, name: str, other: str
+) -> str:
+    p_value, private = found.unclear[other], rows.request.private
+    if rows.roles.time:
+        from statwright.reports.series_effects import SeriesEffect
+
+        timed = (own.table for pair, own in found.honoured.items() if {*pair} == {name, other})
+        effects = (SeriesEffect.of(own, name, other) for own in timed if own.structure.time)
+        return "".join(effect.sentence + why_unclear(p_value) for effect in effects)
+    weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
+    said = relationships_text.in_units(weighted, name, other, focus, private=private)
+    return said + experiments.verdict_on(table, rows, focus, other, p_value)
 
 
 def _of_no_link(name: str, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:
@@ -182,7 +207,8 @@ def _of_twins(name: str, twins: Mapping[str, float]) -> Iterator[Text]:
         larger, smaller = (name, closest) if ratio >= 1 else (closest, name)
         times = words.number(float(f"{max(ratio, 1 / ratio):.3g}"), 3)
         said = f"{name} rises almost in proportion to {words.listing(twins, most=4)}"
-        said += f": {larger} is usually about {times} times {smaller}."
+        size = "about the same as" if times == "1" else f"about {times} times"
+        said += f": {larger} is usually {size} {smaller}."
         yield point(said, "relationships")
 
 
@@ -224,9 +250,8 @@ def _of_the_rest(
         pair
         for pair in (() if is_sure else found.charted)
         if not focus.outcome_in(pair.x, pair.y) and not _is_expected(table, focus, pair)
-        if not focus.subject or _is_worth_a_word(found, pair, focus.subject)
+        if not subject or _parts_the_rest(found, pair)
         if {pair.x, pair.y}.isdisjoint(table.names("date"))
-        if not (focus.second and pair.measure == "spearman")
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
     said = list(found.told)
@@ -236,7 +261,9 @@ def _of_the_rest(
             yield _told(found, pair, _in_full(found, pair, captions[pair]))
     turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
     for pair in turned[:1]:
-        if pair not in said and (subject in (pair.x, pair.y) or not subject):
+        if pair not in said and (
+            not focus.subject or (focus.subject.is_likely and subject in (pair.x, pair.y))
+        ):
             clause = found.undone[pair].clause
             yield point(f"The link between {pair.x} and {pair.y} {clause}.", "reversal-1")
     is_open = any(own.doubts for own in found.honoured.values())
@@ -246,12 +273,9 @@ def _of_the_rest(
         yield point("No relationship between two columns stands clear of chance.", "relationships")
 
 
-def _is_worth_a_word(found: PairSearch, pair: Relationship, subject: Subject) -> bool:
-    """Groups that differ in several numbers, or beside a mere guess two numbers closely linked."""
-    if pair.measure == "rank_epsilon":
-        return pair.strength >= _PARTING and bool(_also_parted(found, pair))
-    is_given = subject.is_likely or any(map(is_background, (pair.x, pair.y)))
-    return pair.measure == "spearman" and pair.strength >= _CLOSE and not is_given
+def _parts_the_rest(found: PairSearch, pair: Relationship) -> bool:
+    """Beside a subject, only groups that differ in several numbers are news."""
+    return pair.strength >= _PARTING and bool(_also_parted(found, pair)) and not found.second
 
 
 def _also_parted(found: PairSearch, pair: Relationship) -> list[str]:
@@ -283,6 +307,9 @@ def _in_full(found: PairSearch, pair: Relationship, caption: str) -> str:
 
 
 def _told(found: PairSearch, pair: Relationship, text: str) -> Text:
+    is_tight = pair.measure == "spearman" and pair.strength >= _TIGHT
+    if is_tight and pair in found.told[:1]:
+        text = _in_full(found, pair, text)
     if look := found.undone.get(pair):
         text += f" But that {look.clause}."
     return point(text, f"pair-{found.charted.index(pair) + 1}")

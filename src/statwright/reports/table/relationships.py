@@ -8,7 +8,8 @@ from itertools import islice
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.changes import changes_of
-from statwright.methods.restating.timing import are_namesakes, is_background, is_earlier
+from statwright.methods.restating.timing import are_kindred, is_background, is_earlier
+from statwright.methods.structure.names import is_occasion
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, reversals_among
 from statwright.reports.table.focus import Focus
@@ -68,7 +69,7 @@ class _Standard:
 
     def p_value_needed(self, pair: Relationship) -> float:
         if (other := self.other(pair)) in self.focus.factors:
-            return _FOR_FACTORS / len(self.focus.factors)
+            return _FOR_FACTORS / (3 if self.rows.roles.time else len(self.focus.factors))
         if other:
             return _FOR_THE_SUBJECT / (len(self.places) - 1)
         if self.focus.second in (pair.x, pair.y) and not (self.focus.factors or self.rows.clock):
@@ -106,6 +107,7 @@ class _Standard:
             source = built.stand_ins.get(name, name)
             is_copy = source != name and source in (*own, *twins)
             is_copy |= any(copies) or built.ties(source, self.subject or "")
+            is_copy |= bool(self.rows.roles.time and name in self.rows.roles.time.within)
             return is_copy or name in twins or built.is_model_term(name)
 
         names = [name for name in own if name in factors or not repeats(name)]
@@ -120,7 +122,7 @@ class _Standard:
             other = pair.x if pair.y == second else pair.y
             if second not in (pair.x, pair.y) or self.other(pair) or pair.strength > _OBVIOUS:
                 continue
-            is_plain = are_namesakes(pair.x, pair.y) or all(map(is_background, (pair.x, pair.y)))
+            is_plain = are_kindred(pair.x, pair.y) or all(map(is_background, (pair.x, pair.y)))
             is_plain |= other in self.rows.built.stand_ins or self.rows.built.is_model_term(other)
             if not (is_plain or any(self.rows.are_alike(other, name) for name in found)):
                 found[other] = pair
@@ -199,14 +201,22 @@ def _short_of_clear(
     }
     rest = {name: r for name, r in rest.items() if r.chance >= standard.p_value_needed(r)}
     unclear = {name: rest[name].chance for name in focus.factors if name in rest}
-    if rows.roles.time or not (focus.subject and focus.subject.is_likely):
+    # That a measure stays level from one visit to the next is seldom the question.
+    unclear = {n: p for n, p in unclear.items() if p < _ERROR_RATE or not is_occasion(n)}
+    is_narrow = len(standard.places) <= _FEW_COLUMNS
+    # In a long table, a link that is barely significant is too slight to tell.
+    if rows.roles.time or rows.sample.n < rows.sample.n_cases / 2:
+        return unclear
+    if not (focus.subject and (focus.subject.is_likely or is_narrow)):
         return unclear
     apart = (n for n in rest if not any(rows.built.ties(n, own) for own in (*clear, *unclear)))
     rest = {n: rest[n] for n in apart if not rows.built.ties(n, focus.subject.name)}
-    near = [n for n, r in rest.items() if r.chance < _ERROR_RATE]
-    if len(clear) + len(unclear) < 2 and (near := [n for n in near if is_broad(rest[n])]):
-        closest = min(near, key=lambda name: rest[name].chance)
-        unclear[closest] = rest[closest].chance
+    most = max((pair.n for pair in rest.values()), default=0)
+    near = [n for n, r in rest.items() if r.chance < _ERROR_RATE and 2 * r.n > most]
+    for name in sorted(near, key=lambda name: round(rest[name].chance, 12)):
+        is_short = len(clear) + len(unclear) < (_MOST_TOLD if is_narrow or clear else 2)
+        if is_short and is_broad(rest[name]) and not any(rows.are_alike(name, n) for n in unclear):
+            unclear[name] = rest[name].chance
     return unclear
 
 
@@ -243,11 +253,11 @@ def _unlike(
     built, told = standard.rows.built, list[str]()
 
     def standing(name: str) -> tuple[bool, bool]:
-        is_itself = are_namesakes(name, standard.subject or "") and not is_earlier(name)
+        is_itself = are_kindred(name, standard.subject or "") and not is_earlier(name)
         return name not in standard.focus.factors, own[name] in undone or is_itself
 
     for name in sorted(own, key=standing):
-        if told and are_namesakes(name, standard.subject or "") and not is_earlier(name):
+        if told and are_kindred(name, standard.subject or "") and not is_earlier(name):
             continue
         if len(told) > 1 and own[name] in undone and name not in standard.focus.factors:
             continue

@@ -42,7 +42,8 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
             if subject and pair in told:
                 roles = honoured.table.structure if honoured and is_weighted else events.structure
                 other = pair.x if pair.y == subject else pair.y
-                return in_units(replace(events, structure=roles), subject, other, private=private)
+                own = replace(events, structure=roles)
+                return in_units(own, subject, other, focus, private=private)
             is_vague = is_weighted and pair.measure != "spearman"
             return f"{pair.y} varies with {pair.x}." if is_vague else None
 
@@ -56,12 +57,13 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
     return table.each(one, found.charted, "Charting")
 
 
-def in_units(table: Table, subject: str, other: str, *, private: bool) -> str:
-    if not table.structure.weights:
+def in_units(table: Table, subject: str, other: str, focus: Focus, *, private: bool) -> str:
+    base = focus.rate.whole if focus.rate and subject == focus.rate.name else ""
+    if not (table.structure.weights or base):
         return contrast(Profile.of(table, subject, other, private=private))
     from statwright.reports.modelled_profiles import link_told
 
-    return link_told(table, subject, other, "spearman", private=private).sentence
+    return link_told(table, subject, other, "spearman", private=private, base=base).sentence
 
 
 def _of_series(table: Table, pair: Relationship, subject: str | None, *, private: bool) -> Drawing:

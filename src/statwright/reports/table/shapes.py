@@ -7,6 +7,8 @@ import numpy as np
 from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.methods.restating.sample import measurements
+from statwright.methods.restating.timing import earlier_form
+from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.association import rough_tail
 from statwright.numerics.slopes import midranks
 from statwright.reports.privacy import FEWEST_SHOWN
@@ -53,27 +55,47 @@ def of_bends(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) ->
 
 
 def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
-    """The means of the subject's measure, where each occasion has a column of its own."""
-    if not focus.subject or rows.roles.time or rows.roles.weights:
+    """The means of one measure, where each occasion or method has a column of its own."""
+    if rows.roles.time or rows.roles.weights or focus.questionnaire or focus.follow_up:
         return
-    name = focus.subject.name
-    stem, copies = words.words_of(name), rows.built.stand_ins
-    numbers = [n for n in focus.measured if table.column(n).type == "number" and n not in copies]
-    alike = [n for n in numbers if words.words_of(n) == stem]
-    if len(alike) < 2 or name not in alike or stem in _UNNAMED:
+    numbers = [n for n in focus.measured if table.column(n).type == "number"]
+    numbers = [n for n in numbers if n not in rows.built.stand_ins and time_part(n) != "number"]
+    numbers = [n for n in numbers if len(table.tally(n)) >= FEWEST_SHOWN]
+    families: dict[str, list[str]] = {}
+    for name in (name for name in numbers if words.words_of(name) not in _UNNAMED):
+        families.setdefault(words.words_of(name), []).append(name)
+    subject = focus.subject.name if focus.subject else ""
+    alike = families.get(words.words_of(subject), [])
+    if len(alike) < 2:
+        alike = max(
+            [[], *(own for own in families.values() if 2 * len(own) > len(numbers))], key=len
+        )
+    pair = [name for name in numbers if not is_occasion(name)]
+    is_paired = (
+        len(alike) < 2 and len(pair) == 2 and subject in pair and not earlier_form(subject, pair)
+    )
+    if len(alike := pair if is_paired else alike) < 2:
         return
-    tallies = [table.tally(n) for n in alike]
-    spreads = [tally.moments.sd for tally in tallies]
-    if min(map(len, tallies)) < FEWEST_SHOWN or not max(spreads) < 5 * min(spreads):
+    tallies = [table.tally(name) for name in alike]
+    centres, spreads = np.array([(t.moments.mean, t.moments.sd) for t in tallies]).T
+    if (
+        max(t.low for t in tallies) >= min(t.high for t in tallies)
+        or not spreads.max() < 5 * spreads.min()
+    ):
+        return
+    # Without names to go by, two columns must be much alike to be one measure.
+    if is_paired and not (
+        np.ptp(centres) < spreads.min() and np.ptp(centres) < 0.15 * centres.min()
+    ):
         return
     means = [
-        f"{with_unit(table.column(n), tally.moments.mean, min(spreads) / 2)} in {n}"
+        f"{with_unit(table.column(n), tally.moments.mean, spreads.min() / 2)} in {n}"
         for n, tally in zip(alike, tallies, strict=True)
     ]
     said = f"The mean is {words.listing(means)}."
     if len(means) > _MOST_LISTED:
         said = f"Over {len(means)} such columns, the mean goes from {means[0]} to {means[-1]}."
-    yield point(said, anchor_of(table, name))
+    yield point(said, anchor_of(table, alike[-1]))
 
 
 def of_arrivals(table: Table, rows: ReportRows) -> Iterator[Text]:

@@ -14,6 +14,7 @@ from statwright.reports.table.gaps import Gaps
 from statwright.table.table import Table
 
 _MOST_SAID, _NOTABLE_GAPS, _GAPS_THAT_MATTER = 2, 0.1, 0.03
+_FEW_ROWS, _FEW_SHARE = 3, 0.01
 # The conclusion, or the sentence on gaps, says what these do.
 _SAID_ELSEWHERE = ("heavy_missing", "survey_design")
 
@@ -30,7 +31,11 @@ def points(
         finding
         for finding in findings
         if finding.severity != "note" and finding.code not in _SAID_ELSEWHERE
-        if finding.code != "outliers" or {*finding.columns} <= {*leading}
+        if finding.code != "outliers"
+        or ({*finding.columns} <= {*leading} and _are_few(table, finding))
+        if finding.code != "duplicate_rows"
+        or finding.severity == "problem"
+        or not _are_few(table, finding)
         if finding.code != "count_table" or not table.counts_in
     ]
     if grave:
@@ -60,6 +65,12 @@ def points(
     elif not due and gaps.n_complete < (1 - _NOTABLE_GAPS) * table.n:
         lacking, worst = words.percent(1 - gaps.n_complete / table.n, 0), gaps.columns[0].name
         yield point(f"{lacking} of rows lack at least one value, most often {worst}.", "missing")
+
+
+def _are_few(table: Table, finding: Finding) -> bool:
+    """Many far values are the column's shape, and a few equal rows are chance."""
+    count = finding.evidence.n if isinstance(finding.evidence, StrayValues) else finding.count
+    return (count or 0) <= max(_FEW_ROWS, _FEW_SHARE * table.n)
 
 
 def _in_brief(finding: Finding) -> str:

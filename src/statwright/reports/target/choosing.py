@@ -6,7 +6,8 @@ from itertools import combinations
 from typing import Self
 
 from statwright.methods.structure.names import is_occasion
-from statwright.reports.design import FactorTest, factors_among, is_block, is_nested
+from statwright.reports.design import FactorTest
+from statwright.reports.factors import factors_among, is_block, is_nested
 from statwright.reports.interactions import Interaction, interaction_among
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows

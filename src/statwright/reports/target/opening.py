@@ -8,7 +8,7 @@ from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.methods.challenge.reversals import HeldFixed
 from statwright.methods.structure.names import units_called
-from statwright.reports.design import is_block
+from statwright.reports.factors import is_block
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
 from statwright.reports.target.associations import ERROR_RATE

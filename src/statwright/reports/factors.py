@@ -1,0 +1,78 @@
+"""The factors of a study's design. People ask what each did, whatever the answer."""
+
+import re
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from statwright.core import words
+from statwright.methods.structure.glimpse import RowGroups
+from statwright.methods.structure.names import is_occasion, unit_hint
+from statwright.reports.rows import ReportRows
+from statwright.reports.subject import treatment_among
+from statwright.reports.subject_names import as_treatment
+from statwright.table.table import Table
+
+MOST_IN_DESIGN, MOST_FACTORS = 6, 3
+_MOST_LEVELS, _UNEVEN = 12, 1.25
+_BLOCKING = re.compile(r"blo?c?k|rep(licate|lication)?|row|col(umn)?|order|period|run|position|b")
+
+
+def is_laid_out(table: Table, name: str) -> bool:
+    """Whether a few values each have about as many rows, as only a design brings about."""
+    if len(tally := table.tally(name)) > _MOST_LEVELS:
+        return False
+    fewest, most = np.sort(tally.loaded().counts)[[0, -1]]
+    return bool(fewest > 1 and most <= (_UNEVEN * fewest if len(tally) > 2 else fewest + 2))
+
+
+def is_block(name: str) -> bool:
+    return bool(_BLOCKING.fullmatch(words.words_of(name))) or unit_hint(name) == "group"
+
+
+def factors_among(table: Table, names: Sequence[str], rows: ReportRows) -> list[str]:
+    """A treatment; and of a few columns, those that are laid out evenly over the rows or units."""
+    names = [name for name in names if rows.built.stand_ins.get(name) not in names]
+    found = list(filter(None, [treatment_among(rows.sample, names)]))
+    if len(names) <= MOST_IN_DESIGN:
+        free = (n for n in names if not (is_block(n) or (rows.roles.time and is_occasion(n))))
+        laid_out = [name for name in free if is_laid_out(table, name)]
+        # A group that only names the combinations of two factors says less than they do.
+        found = [t for t in found if sum(n != t and is_nested(rows, n, [t]) for n in laid_out) < 2]
+        laid_out.sort(key=lambda name: bool(not found and as_treatment(name)))
+        found += (name for name in laid_out if not is_nested(rows, name, found))
+    return list(dict.fromkeys(found))[:MOST_FACTORS]
+
+
+def is_nested(rows: ReportRows, name: str, others: Sequence[str]) -> bool:
+    """Whether a column's few groups only split, or only join, those of one of the others."""
+    sample = rows.sample
+    for other in (other for other in others if {name, other} <= {*sample.columns}):
+        first, second = sample.grouping(name), sample.grouping(other)
+        most = max(first.count, second.count)
+        if most <= min(_MOST_LEVELS, sample.n / 3) and first.crossed(second).count == most:
+            return first.crossed(second).n >= 0.9 * max(first.n, second.n)
+    return False
+
+
+def layout_of(table: Table, names: Sequence[str], rows: ReportRows) -> str:
+    """The columns whose every combination has the same number of rows, if there are any."""
+    seen, crossed = rows.found.glimpse, list[str]()
+    if seen.n < table.n or table.counts_in or rows.roles.time or rows.roles.cluster:
+        return ""
+    for name in (
+        n for n in names if n in seen.columns and 1 < seen.grouping(n).count <= table.n / 2
+    ):
+        groups = [seen.grouping(own) for own in (*crossed, name)]
+        cells = reduce(RowGroups.crossed, groups)
+        is_full = cells.n == table.n and cells.count == np.prod([own.count for own in groups])
+        crossed += [name] * bool(is_full and not np.ptp(cells.sizes))
+    if not crossed or len(names) > (MOST_IN_DESIGN if crossed[1:] else 2):
+        return ""
+    sizes = {name: seen.grouping(name).count for name in crossed}
+    each = words.counted(table.n // int(np.prod([*sizes.values()])), "row")
+    if len(crossed) == 1:
+        return f"Each of the {sizes[crossed[0]]} values of {crossed[0]} has {each}."
+    margins = words.listing(f"{name} ({size} values)" for name, size in sizes.items())
+    return f"The layout is balanced, with {each} for each combination of {margins}."

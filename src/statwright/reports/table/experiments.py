@@ -1,0 +1,56 @@
+"""What a model adds on a short table's factors. The models are loaded only for such a table."""
+
+from itertools import combinations
+
+from statwright.core import words
+from statwright.core.blocks import Section, Text
+from statwright.reports.factors import MOST_IN_DESIGN
+from statwright.reports.profile_text import why_unclear
+from statwright.reports.records import point
+from statwright.reports.rows import ReportRows
+from statwright.reports.table.focus import Focus
+from statwright.table.table import Table
+
+_CLEAR, _SUGGESTIVE, _ANCHOR = 0.01, 0.05, "interaction"
+
+
+def verdict_on(table: Table, rows: ReportRows, focus: Focus, name: str, p_value: float) -> str:
+    """What follows an unclear column's contrast. Blocks and other factors may hide its effect."""
+    if not focus.subject or rows.found.glimpse.n < table.n or rows.roles.weights:
+        return why_unclear(p_value)
+    others = [n for n in focus.measured if not rows.built.ties(n, focus.subject.name)]
+    others = [n for n in others if rows.built.stand_ins.get(n) not in others]
+    if len(others) > MOST_IN_DESIGN or not (focus.rate or (name in focus.factors and others[1:])):
+        return why_unclear(p_value)
+    from statwright.reports.design import FactorTest
+
+    if rate := focus.rate:
+        test = FactorTest.of_rate(table, rate, name, others, rows)
+    else:
+        test = FactorTest.of(table, focus.subject.name, name, others, rows)
+    if test is None:
+        return why_unclear(p_value)
+    verdict = "is only suggestive" if test.p_value < _SUGGESTIVE else "could be chance"
+    verdict = "is clear" if test.p_value * max(len(focus.factors), 1) < _CLEAR else verdict
+    return (
+        f" With {words.listing(test.held)} held fixed, that {verdict}."
+        if test.held
+        else f" That {verdict}."
+    )
+
+
+def of_interaction(
+    table: Table, rows: ReportRows, focus: Focus
+) -> tuple[list[Text], list[Section]]:
+    factors = focus.factors
+    if not focus.subject or focus.rate or len(factors) < 2 or rows.found.glimpse.n < table.n:
+        return [], []
+    from statwright.reports.interactions import interaction_among
+
+    pairs = list(combinations(factors, 2))
+    found = interaction_among(table, focus.subject.name, pairs, factors, rows)
+    if not (found and found.is_clear):
+        return [], []
+    hedge = " That is only suggestive." * (found.p_value * len(pairs) >= _CLEAR)
+    section = Section("Factors together", (found.chart,), anchor=_ANCHOR, page_only=True)
+    return [point(found.sentence + hedge, _ANCHOR)], [section]
