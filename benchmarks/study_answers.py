@@ -32,6 +32,9 @@ In schools, all three belong to 24 schools of 10 pupils. A weak effect is 2.5 st
 For regression to the mean, two measurements correlate at 0.6; the groups are chosen by the first,
 with noise; and the extreme cases are its top 30%, half as many as a table has rows. A real change
 is 0.8 SD, or a fall by 30% of a log-normal amount, in cases chosen by lot.
+
+A design has a treatment by three heats in 4 to 16 blocks. Its target is a number, or overdispersed
+events out of trials. A factor or an interaction that the opening calls clear is a claim too.
 """
 TABLES, LATER_TABLES = 1000, 400
 KINDS = ("normal", "skewed", "gappy", "rare levels")
@@ -77,6 +80,23 @@ def yes_no(flags):
     return np.where(flags, "yes", "no").tolist()
 
 
+def claims(result):
+    """The opening can also call a design's factor clear, or an interaction."""
+    said = " ".join(point["text"] for point in result.tables["highlights"])
+    return result.n_supported > 0 or "that is clear" in said or "The link with" in said
+
+
+def designed(rng, seed):
+    """A treatment by three heats in blocks, with a number or with overdispersed events."""
+    blocks = (4, 8, 16)[seed % 3]
+    block, arm, heat = np.indices((blocks, 2, 3)).reshape(3, -1)
+    data = {"block": [f"b{at}" for at in block], "treatment": yes_no(arm), "heat": 10 * heat + 20}
+    if seed % 2:
+        return claims(report(data | {"y": rng.normal(size=len(arm))}))
+    n = rng.integers(20, 200, len(arm))
+    return claims(report(data | {"n": n, "y": rng.binomial(n, rng.beta(6, 24, len(n)))}))
+
+
 def target_claims(kind):
     def trial(rng, seed):
         n = size(seed)
@@ -86,7 +106,7 @@ def target_claims(kind):
                 result = report(noise(rng, n, kind) | {"y": y})
             except sw.StatwrightError:
                 continue  # The target hardly varies.
-            return result.n_supported > 0 or has(result, "leak")
+            return claims(result) or has(result, "leak")
 
     return trial
 
@@ -304,6 +324,7 @@ LINES = [
     ),
     ("Before and after, real change", "compare", TO_MEAN, RARELY, before_and_after("real")),
     ("The same, skewed", "compare", TO_MEAN, RARELY, before_and_after("skewed")),
+    ("Noise, in a design", TARGET, "any claim", RARELY, designed),
 ]
 
 

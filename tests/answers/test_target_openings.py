@@ -19,10 +19,18 @@ def opening(result):
 
 
 def test_a_column_of_counts_is_told_by_its_cases():
-    """R: ``margin.table(HairEyeColor, 1:2)`` has brown eyes in 7 of 127 who are blond."""
-    said = opening(report(published("datasets", "HairEyeColor"), "Freq"))
+    """R: ``margin.table(HairEyeColor, 1:2)`` has 94 blond among 215 with blue eyes."""
+    said = opening(
+        report(
+            published("datasets", "HairEyeColor")
+            .drop("Sex")
+            .group_by("Hair", "Eye", maintain_order=True)
+            .sum(),
+            "Freq",
+        )
+    )
     assert "Freq counts 592 cases" in said
-    assert "6% for Blond" in said
+    assert "Hair = Blond is 44% where Eye is Blue" in said
     assert "Mean Freq" not in said
 
 

@@ -79,8 +79,8 @@ def test_boosting_finds_a_step_among_many_columns():
 
 def test_inner_folds_stop_once_enough_of_every_class_is_held_out():
     rows = np.arange(2400)
-    assert [len(test) for _, test in SplitRules(rows % 2, rows).inner()] == [800]
-    assert len(SplitRules((rows < 50).astype(int), rows).inner()) == 3
+    assert [len(test) for _, test in SplitRules(rows % 2, rows).inner(is_costly=True)] == [800]
+    assert len(SplitRules((rows < 50).astype(int), rows).inner(is_costly=True)) == 3
 
 
 @pytest.fixture(scope="module")

@@ -85,7 +85,8 @@ class ColumnStory:
         )
         points: list[Text] = course.points if course else []
         sections: list[Section] = course.sections if course else []
-        if total and total.shares[0] >= _LEADING_SHARE and (course or total.is_lopsided):
+        is_news = total and (total.is_lopsided or (course and total.is_uneven))
+        if total and is_news and total.shares[0] >= _LEADING_SHARE:
             points.insert(1, point(total.sentence, "total"))
             sections.append(Section("Segments", (total.chart,), anchor="total", page_only=True))
         elif series and name not in series and not (weights or names_quantities(series[0])):
@@ -108,6 +109,8 @@ def _differs_between(table: Table, name: str, unit: Unit) -> bool:
     """Whether units that each have several rows differ far beyond chance."""
     by = unit.column
     fewest = FEWEST_SHOWN - (unit.hint != "individual" and name not in table.names("category"))
+    if unit.hint == "individual" and table.column(name).is_labelled:
+        return False
     if by == name or not table.column(by).is_labelled or fewest * len(table.tally(by)) > table.n:
         return False
     return unit.alike == name or (

@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from statwright.charting.common import shown
+from statwright.core import words
 from statwright.methods.association import can_cross, relate, varies
+from statwright.methods.structure.glimpse import Glimpse
 from statwright.readers.count_guess import guess_counts, obstacle
 from statwright.readers.counts import with_counts
 from statwright.reports.levels import level_of
@@ -14,7 +17,7 @@ from statwright.reports.rows import ReportRows
 from statwright.reports.subject import Candidates
 from statwright.table.table import Table
 
-_MOST_MARGINS, _MOST_SAID, _ERROR_RATE = 8, 3, 0.01
+_MOST_MARGINS, _MOST_SHARES, _MOST_SAID, _ERROR_RATE = 8, 5, 3, 0.04
 
 
 def as_cases(table: Table, name: str) -> Table | None:
@@ -25,10 +28,25 @@ def as_cases(table: Table, name: str) -> Table | None:
     return with_counts(table, name) if is_evident else None
 
 
+def _splits(sample: Glimpse, name: str, other: str) -> bool:
+    if not {name, other} <= {*sample.columns}:
+        return False
+    fine, coarse = sample.grouping(name), sample.grouping(other)
+    return coarse.count < fine.count == fine.crossed(coarse).count
+
+
+def _commonest(cases: Table, name: str) -> str:
+    top = cases.tally(name).commonest
+    column, share = cases.column(name), words.percent(top.count / cases.tally(name).n, 0)
+    label = column.levels[int(top.value)] if column.is_labelled else shown(column, top.value)
+    return f"{name} = {words.shortened(label, 30)} ({share})"
+
+
 def of_margins(cases: Table, names: Sequence[str], rows: ReportRows) -> Iterator[str]:
     """How the cases divide, and which of the margins go together."""
     margins = [name for name in names[:_MOST_MARGINS] if varies(cases.tally(name))]
     margins = [n for n in margins if rows.built.stand_ins.get(n) not in margins]
+    margins = [n for n in margins if not any(_splits(rows.sample, n, o) for o in margins)]
     margins.sort(key=list(cases.columns).index)
     likeliest = Candidates(rows.sample, margins, rows.built, cases.name).likeliest()
     outcome = next((one.name for one in likeliest[:1] if one.is_named), None)
@@ -39,12 +57,17 @@ def of_margins(cases: Table, names: Sequence[str], rows: ReportRows) -> Iterator
     ]
     clear = [pair for pair in pairs if pair.p_value * len(pairs) < _ERROR_RATE]
     clear.sort(key=lambda pair: (outcome not in (pair.x, pair.y), -round(pair.strength, 9)))
-    as_outcome = {n: (n != outcome, len(cases.tally(n)), -margins.index(n)) for n in margins}
+    first = likeliest[0].name if likeliest else None
+    as_outcome = {n: (n != first, len(cases.tally(n)), -margins.index(n)) for n in margins}
     told = [sorted((pair.x, pair.y), key=as_outcome.__getitem__) for pair in clear[:_MOST_SAID]]
-    for name in list(dict.fromkeys([*(n for pair in told for n in pair), *margins]))[:2]:
-        yield level_of(cases, name)
+    leading = list(dict.fromkeys([*(n for pair in told for n in pair), *margins]))
+    yield " ".join(level_of(cases, name) for name in leading[:2])
+    if rest := [_commonest(cases, name) for name in leading[2:_MOST_SHARES]]:
+        yield f"Of the other columns' values, the commonest: {words.listing(rest)}."
     for first, second in told:
         own = cases.as_labels(first) if len(cases.tally(first)) == 2 else cases
         yield contrast(Profile.of(own, first, second, private=rows.request.private))
+    if more := [f"{pair.x} with {pair.y}" for pair in clear[_MOST_SAID:]]:
+        yield f"Further links: {words.listing(more, most=4)}."
     if pairs and not clear:
         yield "No two of those columns go together more than chance would explain."

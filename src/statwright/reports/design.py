@@ -43,7 +43,14 @@ class FactorTest:
         if not held or table.column(target).type != "number":
             return None
         fit = _fit(table.as_labels(*laid_out), target, [name, *held], ModelSettings(_LINEAR), rows)
-        return cls._known(held, FittedGroups(fit).test().p_value) if fit else None
+        if fit is None:
+            return None
+        # Even groups protect the usual F test, and robust errors would cost it most of its power.
+        is_even = is_laid_out(table, name) and not (fit.problem.n_clusters or rows.roles.weights)
+        test = fit.model.type_two(next(iter(fit.model.design.terms)))
+        return cls._known(
+            held, (fit.classical if is_even else fit.model.estimates).test(*test).p_value
+        )
 
     @classmethod
     def of_rate(
@@ -51,7 +58,8 @@ class FactorTest:
     ) -> Self | None:
         """Rows of many events tell more than their ranks do. In R: a ``quasi`` family."""
         held = [n for n in others if n != name and not is_nested(rows, n, [name])][:MOST_FACTORS]
-        table = rate.with_whole(table).as_labels(*(n for n in held if is_laid_out(table, n)))
+        few = (n for n in held if 2 * _ROWS_EACH * len(table.tally(n)) <= table.n)
+        table = rate.with_whole(table).as_labels(*(n for n in few if is_laid_out(table, n)))
         settings = ModelSettings(FAMILIES["poisson"], exposure=rate.whole)
         if rate.kind != "exposure":
             settings = ModelSettings(trials=rate.whole)

@@ -23,10 +23,11 @@ from statwright.reports.rows import ReportRows
 from statwright.table.column import Column
 from statwright.table.table import Table
 
-_MOST_GROUPS, _PLANNED_RATE, _SOUGHT_RATE = 6, 0.05, 0.005
+_MOST_GROUPS, _FEW_STEPS, _PLANNED_RATE, _SOUGHT_RATE = 6, 3, 0.05, 0.005
 # One that nobody planned must be this many of the target's SDs, and double the link.
 # Half as much is notable in a factor.
 _NOTABLE = 0.4
+_WORTH_A_FIT = 0.2
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Interaction:
 
     @property
     def statistic(self) -> float:
-        """Cochran's Q, which takes the rows to be independent, and so only ranks the pairs."""
+        """Cochran's Q, which takes the rows to be independent, and so only screens a pair."""
         effects, weights = np.array([*self.effects.values()]), np.array(self.errors) ** -2.0
         return float(weights @ (effects - np.average(effects, weights=weights)) ** 2)
 
@@ -106,8 +107,13 @@ def interaction_among(
     pairs: Sequence[tuple[str, str]],
     factors: Collection[str],
     rows: ReportRows,
+    *,
+    is_alone: bool = False,
 ) -> Interaction | None:
-    """The clearest, if it is clear or was planned: between ``factors``, or one and an occasion."""
+    """The first that is clear, or else the only one planned, as of a factor with an occasion.
+
+    One that ``is_alone`` would be a report's only claim, so it must be planned and very clear.
+    """
     column, roles, event = table.column(target), rows.roles, ""
     if roles.status or roles.weights or column.type == "date" or not pairs:
         return None
@@ -123,21 +129,23 @@ def interaction_among(
     pairs = [pair for pair in pairs if not rows.are_alike(*pair)]
     planned = list(filter(is_planned, pairs))
     # On the scale of a long tail, nearly everything interacts.
-    pairs = planned if is_long_tailed(column, table.tally(target)) else pairs
+    pairs = planned if is_alone or is_long_tailed(column, table.tally(target)) else pairs
     screened = (one for pair in pairs for one in _screened(table, column, event, pair))
     found = (
         one
         for one in screened
-        if is_planned((one.along, one.by)) or _is_notable(table, one, factors)
+        if len(pairs) == 1 or is_planned((one.along, one.by)) or _is_notable(table, one, factors)
     )
-    ranked = sorted(found, key=lambda o: rough_tail(o.statistic, len(o.effects) - 1))
     unclear = None
-    for one in [*ranked[:1], *[o for o in ranked[1:] if is_planned((o.along, o.by))][:1]]:
-        was_planned = is_planned((one.along, one.by))
+    for one in found:
+        was_planned = is_planned((one.along, one.by)) and not is_alone
         needed = _PLANNED_RATE / len(planned) if was_planned else _SOUGHT_RATE / len(pairs)
+        is_only = was_planned and len(planned) == 1
+        if not is_only and rough_tail(one.statistic, len(one.effects) - 1) > _WORTH_A_FIT:
+            continue
         if (p_value := _tested(table, one, rows)) < needed:
             return replace(one, p_value=p_value, is_clear=True)
-        if was_planned and p_value >= _PLANNED_RATE and len(planned) == 1:
+        if is_only and p_value >= _PLANNED_RATE:
             unclear = replace(one, p_value=p_value)
     return unclear
 
@@ -145,11 +153,12 @@ def interaction_among(
 def _screened(
     table: Table, target: Column, event: str, pair: Sequence[str]
 ) -> Iterator[Interaction]:
-    """The groups are those of a category, or else of the column with fewer values."""
+    """The groups are those of a category, of a few steps beside a pair, or else the fewer."""
     sizes = {name: len(table.tally(name)) for name in pair}
 
     def as_groups(name: str) -> tuple[bool, bool, int, int]:
         is_nominal = table.column(name).type == "category" and sizes[name] > 2
+        is_nominal |= min(sizes.values()) == 2 < sizes[name] <= _FEW_STEPS
         return not is_nominal, is_occasion(name), sizes[name], -pair.index(name)
 
     by, along = sorted(pair, key=as_groups)
@@ -175,7 +184,8 @@ def _screened(
     each = [(s.n[0, 1], s.sd[0, 1], s.sd[1, 0], s.correlation[0, 1]) for s in solid.values()]
     n, x_sd, y_sd, r = np.nan_to_num(each).T
     noise = np.sqrt(np.sum((n - 1) * y_sd**2 * (1 - r**2)) / np.sum(n - 2))
-    if noise > 0:
+    # Slopes over unlike ranges differ wherever the link is curved.
+    if noise > 0 and (ends or x_sd.max() < 3 * x_sd.min()):
         errors = (step * noise / x_sd / np.sqrt(n - 1)).tolist()
         yield Interaction(target, event, along, by, step, ends, effects, errors)
 

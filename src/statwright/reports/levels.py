@@ -142,6 +142,10 @@ class TotalByGroup:
         return self.shares[0] > _LOPSIDED * self.rows[0]
 
     @property
+    def is_uneven(self) -> bool:
+        return self.shares[0] > _LOPSIDED / len(self.shares)
+
+    @property
     def sentence(self) -> str:
         first, second = (words.shortened(label, 40) for label in self.labels[:2])
         share, rows = words.percent(self.shares[0], 0), words.percent(self.rows[0], 0)

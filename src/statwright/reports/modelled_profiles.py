@@ -31,11 +31,15 @@ _CURVES, _MOST_DRAWN = 3, 12
 
 @dataclass(frozen=True)
 class LinkTold:
-    """Of two groups, the target or its event is greater in the one that is ``higher``."""
+    """Of two groups, the target or its event is greater in the one that is ``higher``.
+
+    One that ``has_direction`` could be said to reverse.
+    """
 
     sentence: str
     chart: Figure | None
     higher: str = ""
+    has_direction: bool = True
 
 
 def link_told(
@@ -55,7 +59,10 @@ def link_told(
         profile = replace(profile, groups=_modelled(profile))
     is_pair = len(profile.groups) == len(table.tally(name)) == 2 and profile.by == name
     higher = profile.extremes[1].label if is_pair else ""
-    return LinkTold(contrast(profile), _chart(profile) if profile.groups else None, higher)
+    is_steady = len(profile.groups) == 2 or profile.shape in ("rises", "falls", "cliff")
+    return LinkTold(
+        contrast(profile), _chart(profile) if profile.groups else None, higher, is_steady
+    )
 
 
 def _modelled(profile: Profile) -> dict[str, ProfilePoint]:
@@ -113,7 +120,7 @@ def _chart(profile: Profile) -> Chart:
 def _of_duration(table: Table, follow_up: FollowUp, name: str, *, private: bool) -> LinkTold:
     spans = dict[str, ProfileSpan]()
     if not table.column(name).is_labelled:
-        table, spans = in_bins(table, name, _CURVES)
+        table, spans = in_bins(table, name, _CURVES + (len(table.tally(name)) == _CURVES + 1))
     curves = Curves.of(table, follow_up, name)
     solid = [curve for curve in curves.groups if curve.n >= FEWEST_SHOWN]
     groups = [replace(c, label=spans[c.label].label) if spans else c for c in solid]

@@ -30,7 +30,7 @@ _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
 _KINDS = re.compile(
     r"(^| )(race|ethnicity|religion|occupation|industry|type|kind|category|species|variety|breed"
     r"|strain|diet|treat(ment)?|trt|arm|method|brand|colou?r|marital|party|code)$"
-    r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch)$"
+    r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair)$"
 )
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
@@ -197,6 +197,10 @@ class Profile:
         places, values, sizes = np.array([(p.span.place, p.value, p.n) for p in points]).T
         at = int(np.abs(np.diff(values)).argmax()) + 1
         if not _stand_apart(points[at - 1], points[at], np.ptp(values) / 2, 4):
+            return None
+        # One wide group at an end is as likely the steep part of a curve.
+        is_wide = all(p.span.first != p.span.last for p in points[at - 1 : at + 1])
+        if is_wide and at in (1, len(points) - 1):
             return None
         forms = np.arange(len(points)) >= at, places, np.arange(len(points))
         step, *lines = (_left_by(np.array(form, np.float64), values, sizes) for form in forms)

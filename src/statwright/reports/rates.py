@@ -28,11 +28,11 @@ _TRIALS = re.compile(
     r"|(sample |group |litter )?size|number|sent|impressions|visitors"
 )
 _EXPOSURE = re.compile(
-    r"exposure|(n )?at ?risk|(policy ?)?holders|insured|service|pop[n]?|population"
+    r"exposure|(n |time )?at ?risk|trisk|(policy ?)?holders|insured|service|pop[n]?|population"
     r"|(p|pers|person) ?(y|yrs?|years?|time|days|months)"
 )
 _OTHERS = {
-    "cases?": "controls?",
+    "cases?": "controls?|non ?cases",
     "success(es)?": "fail(s|ures?)?",
     "dead|died|killed|deaths": "alive|survived",
     "alive|survived": "dead|died|killed",

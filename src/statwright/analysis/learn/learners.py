@@ -13,7 +13,7 @@ from statwright.numerics.arrays import Floats, Ints
 
 _TREES = 100
 _MOST_BOOSTED_TREES, _BOOSTED_LEAF = 1_000, 20
-_MANY_COLUMNS, _COARSE_BINS = 64, 63
+MANY_COLUMNS, _COARSE_BINS = 64, 63
 _PILOT = {"max_iter": 30, "learning_rate": 0.3, "max_bins": _COARSE_BINS}
 _MOST_SVM_STEPS = 1_000_000
 
@@ -225,7 +225,7 @@ def _boosted(lesson: Lesson, rounds: int) -> Trees:
         return export.boosted(estimator.fit(x, lesson.y, lesson.weights))
 
     columns = lesson.splittable(_leaf(lesson, _BOOSTED_LEAF))
-    if len(columns) <= _MANY_COLUMNS:
+    if len(columns) <= MANY_COLUMNS:
         trees = grown(lesson.x[:, columns])
         return replace(trees, column=columns[trees.column])
     bins, cuts = _in_bins(lesson.x[:, columns])

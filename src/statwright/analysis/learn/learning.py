@@ -8,7 +8,7 @@ from statwright.analysis.learn import validation
 from statwright.analysis.learn.cases import LearningCases, cases_of, has_classes
 from statwright.analysis.learn.request import LearningRequest
 from statwright.analysis.learn.screening_text import screening_findings
-from statwright.analysis.learn.selection import Candidates, Choice, Trainer, choose, mean_error
+from statwright.analysis.learn.selection import Choice, Trainer, TrainingPlan, choose, mean_error
 from statwright.analysis.learn.splits import Split
 from statwright.analysis.learn.validation import Validation
 from statwright.core import words
@@ -21,7 +21,7 @@ from statwright.table.table import Table
 class Setup(NamedTuple):
     request: LearningRequest
     cases: LearningCases
-    plan: Candidates
+    plan: TrainingPlan
     splits: list[Split]
 
 
@@ -31,7 +31,7 @@ class Learned:
 
     cases: LearningCases
     request: LearningRequest
-    plan: Candidates
+    plan: TrainingPlan
     validation: Validation
     choice: Choice
     model: LearnedModel
@@ -76,14 +76,14 @@ def learn_from(setup: Setup) -> Learned:
 
 
 def _chosen_and_fitted(
-    cases: LearningCases, plan: Candidates, *, curves: bool
+    cases: LearningCases, plan: TrainingPlan, *, curves: bool
 ) -> tuple[Choice, LearnedModel]:
     choice = choose(cases, plan, curves=curves)
     return choice, Trainer(cases, plan).fit(choice.chosen.settings)
 
 
 def _grown(
-    cases: LearningCases, plan: Candidates, choice: Choice, split: Split
+    cases: LearningCases, plan: TrainingPlan, choice: Choice, split: Split
 ) -> tuple[int, float, float]:
     training, test = map(cases.take, split)
     model = Trainer(training, plan).fit(choice.chosen.settings)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from statwright.analysis.learn.cases import LearningCases
-from statwright.analysis.learn.learners import LEARNERS, Lesson
+from statwright.analysis.learn.learners import LEARNERS, MANY_COLUMNS, Lesson
 from statwright.models.learned.model import LearnedModel
 from statwright.models.learned.predictors import Average, Layers, Predictor
-from statwright.models.learned.preparation import FeatureEncoder, prepared
+from statwright.models.learned.preparation import FeatureEncoder, most_width, prepared
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.scores import Uncertainty, mean_loss, squared_errors
 
@@ -21,7 +21,7 @@ Settings = Mapping[str, float]
 
 
 @dataclass(frozen=True)
-class Candidates:
+class TrainingPlan:
     """The models on offer, simplest first, and the most rows that each learner trains on.
 
     ``given`` has the settings that the user chose.
@@ -36,7 +36,7 @@ class Candidates:
 class Trainer:
     """Fits learners to one set of cases, which it prepares once."""
 
-    def __init__(self, cases: LearningCases, plan: Candidates) -> None:
+    def __init__(self, cases: LearningCases, plan: TrainingPlan) -> None:
         self.cases, self.plan = cases, plan
         encoders = tuple(
             replace(FeatureEncoder.of(column, values), cyclic=column.name == cases.calendar)
@@ -115,9 +115,9 @@ class Choice:
     tested: Ints
 
 
-def choose(cases: LearningCases, plan: Candidates, *, curves: bool = False) -> Choice:
+def choose(cases: LearningCases, plan: TrainingPlan, *, curves: bool = False) -> Choice:
     """The simplest model whose squared error is within one standard error of the best."""
-    splits = cases.layout.inner()
+    splits = cases.layout.inner(is_costly=most_width(cases.features) > MANY_COLUMNS)
     trials = [(Trainer(cases.take(train), plan), cases.raw[test]) for train, test in splits]
     tested = np.concatenate([test for _, test in splits])
     y, chance = cases.y[tested], uncertainty(cases, tested)

@@ -14,7 +14,7 @@ Split = tuple[Ints, Ints]
 _INNER_FOLDS = 3
 # From this many rows, one inner split tells the candidates apart as well as three do on fewer.
 _PLENTY = 4_000
-# Below that, no further fold is fitted once this many rows, units and rarer cases are held out.
+# Below that, costly fits stop once this many rows, units and rarer cases are held out.
 _ENOUGH_ROWS, _ENOUGH_UNITS, _ENOUGH_IN_CLASS = 600, 6, 60
 
 
@@ -48,13 +48,13 @@ class SplitRules:
             held = np.floor((turns + 1) * share + 1e-9) > np.floor(turns * share + 1e-9)
         return _usable([(~held, held)])
 
-    def inner(self) -> list[Split]:
+    def inner(self, *, is_costly: bool = False) -> list[Split]:
         """The splits that tune and choose. A lone unit can only be tested on itself."""
-        n = len(self.units)
+        n, folds = len(self.units), self.folds(_INNER_FOLDS)
         found = self.holdout(0.25) if n >= _PLENTY else []
         return (
             found
-            or self._enough_of(self.folds(_INNER_FOLDS))
+            or (self._enough_of(folds) if is_costly else folds)
             or SplitRules(self.strata, self.units).folds(_INNER_FOLDS)
             or [(np.arange(n), np.arange(n))]
         )

@@ -15,7 +15,7 @@ from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS
 from statwright.analysis.learn.placement import series_columns
 from statwright.analysis.learn.request import FOR_CLASSES, LearningRequest, ModelName
-from statwright.analysis.learn.selection import Candidates, Trainer, choose, uncertainty
+from statwright.analysis.learn.selection import Trainer, TrainingPlan, choose, uncertainty
 from statwright.analysis.learn.splits import Split
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -74,7 +74,7 @@ def rows_wanted(request: LearningRequest, learners: Sequence[str]) -> int:
     return request.most_rows or (min(most, _ROWS_COMPARED) if learners[1:] else max(most, 10_000))
 
 
-def plan_for(cases: LearningCases, request: LearningRequest) -> Candidates:
+def plan_for(cases: LearningCases, request: LearningRequest) -> TrainingPlan:
     """Wide rows and many classes cost more, so learners then take fewer rows."""
     offered, fitted = models_for(request, classes=bool(cases.classes))
     cost = max(1, most_width(cases.features) / _ORDINARY_WIDTH) * max(1, len(cases.classes) / 4)
@@ -82,7 +82,7 @@ def plan_for(cases: LearningCases, request: LearningRequest) -> Candidates:
         name: request.most_rows or max(int(LEARNERS[name].most_rows / cost), _FEWEST_SAMPLED)
         for name in fitted
     }
-    return Candidates(tuple(offered), most, request.seed % 2**32, request.given)
+    return TrainingPlan(tuple(offered), most, request.seed % 2**32, request.given)
 
 
 def outer_splits(cases: LearningCases, request: LearningRequest) -> list[Split]:
@@ -146,7 +146,7 @@ class Tested:
     fitted: Floats
 
 
-def run_fold(cases: LearningCases, plan: Candidates, split: Split, n_splits: int) -> Tested:
+def run_fold(cases: LearningCases, plan: TrainingPlan, split: Split, n_splits: int) -> Tested:
     training, test = cases.take(split[0]), split[1]
     chosen, trainer = choose(training, plan).chosen, Trainer(training, plan)
     model = trainer.fit(chosen.settings)

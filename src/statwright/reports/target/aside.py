@@ -15,6 +15,7 @@ from statwright.core.findings import Finding
 from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
+from statwright.methods.restating.rules import ColumnRule
 from statwright.methods.restating.timing import is_earlier, is_later
 from statwright.reports.profiles import is_code
 from statwright.reports.rates import EventRate
@@ -22,6 +23,7 @@ from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
 
 _MOST_SCREENED = 10_000
+_RATIO = re.compile(r"\b(per|ratio|rate|pct|percent|share|density|avg|average|mean)\b|pc$")
 # A rate is named after what it counts.
 _RATE = re.compile(r".{4} .*(rate|pct|percent|share|prop|per )")
 
@@ -52,7 +54,7 @@ class ColumnsAside:
         made = {n: how for n, how in _made_with(target, rows).items() if n not in why | base}
         leaks, unsearched = _leaks(table, target, why | made, rows.request.seed)
         why = _unfit(table, leaks) | why | made | base
-        echoes = {n: how for n, how in _echoes(target, leaks, rows).items() if n not in why}
+        echoes = {n: how for n, how in _echoes(target, leaks, made, rows).items() if n not in why}
         return cls(why | echoes, rate, list(made), list(echoes), leaks, unsearched)
 
     @property
@@ -76,6 +78,8 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
         groups = sample.grouping(name)
         if is_code(name) and groups.count == sample.n and np.ptp(groups.values) < 1.2 * sample.n:
             aside |= {name: "it only numbers the rows"} if sample.is_whole(name) else {}
+        elif rows.roles.time and rows.built.sources_of(name) & {*rows.roles.time.columns}:
+            aside[name] = "it is part of the time axis"
         elif (status := rows.roles.status) in sample.columns and groups.n < 0.9 * sample.n:
             endings = sample.grouping(str(status)).codes
             if np.mean((groups.codes >= 0) == (endings == endings[groups.codes.argmax()])) > 0.98:
@@ -106,18 +110,26 @@ def _unfit(table: Table, leaks: Sequence[Finding]) -> dict[str, str]:
     return aside | {n: f"it is {table.column(n).kind}" for n in table.names("identifier", "text")}
 
 
-def _echoes(target: str, leaks: Sequence[Finding], rows: ReportRows) -> dict[str, str]:
+def _echoes(
+    target: str, leaks: Sequence[Finding], made: Iterable[str], rows: ReportRows
+) -> dict[str, str]:
     """The columns that are other forms of the target or of a leak, each with how."""
     found, names = {}, [name for name in rows.sample.columns if name != target]
     own, spoken = re.sub(r"[\W_]", "", target.lower()), words_of(target)
-    for name in (name for name in names if len(own) > 2 and not is_earlier(name)):
+    for name in (name for name in names if rows.roles.time or not is_earlier(name)):
         other = re.sub(r"[\W_]", "", name.lower())
-        is_namesake = own in other or (len(other) > 2 and other in own and not is_later(target))
+        is_namesake = (len(own) > 2 and own in other) or name.startswith(
+            (f"{target}_", f"{target}.")
+        )
+        is_namesake |= len(other) > 2 and other in own and not is_later(target)
         is_namesake |= (
             bool(_RATE.search(spoken)) and words_of(name).split()[:1] == spoken.split()[:1]
         )
         if is_namesake and rows.are_alike(name, target):
             found[name] = f"it is named like {target}, and moves closely with it"
+    for name in names:
+        if source := next((n for n in (target, *made) if n in rows.built.sources_of(name)), None):
+            found[name] = f"it is worked out from {source}"
     for leak in (finding.evidence for finding in leaks if finding.code == "leak"):
         assert isinstance(leak, Leak)
         source, is_later_fact = leak.columns[0], leak.how in ("filled", "empty", "nonzero")
@@ -126,6 +138,14 @@ def _echoes(target: str, leaks: Sequence[Finding], rows: ReportRows) -> dict[str
             if is_made or (is_later_fact and rows.are_alike(name, source)):
                 found[name] = f"it says much the same as {source}, which gives {target} away"
     return found
+
+
+def _ratios_in(rule: ColumnRule, target: str) -> list[str]:
+    """A price per carat comes from the total, and leaves the carats free to explain it."""
+    if rule.kind != "product" or target not in rule.columns or _RATIO.search(words_of(target)):
+        return []
+    others = (name for name in rule.columns if name != target)
+    return [n for n in others if _RATIO.search(words_of(n)) or n.lower() in target.lower()][:1]
 
 
 def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
@@ -137,6 +157,8 @@ def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
     for rule in built.rules:
         if rule.kind == "share" and rule.sources == (target,):
             found[rule.column] = f"it is a part of {target}"
+        elif ratios := _ratios_in(rule, target):
+            found |= dict.fromkeys(ratios, f"it is worked out from {target}")
         elif len(rule.sources) > 1 and target in built.sources_of(rule.column):
             found[rule.column] = f"it is worked out from {target}"
         elif len(rule.sources) > 1 and rule.column == target:

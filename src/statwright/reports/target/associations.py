@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from math import atanh, nan, sqrt, tanh
 from statistics import NormalDist
 
+import numpy as np
+
 from statwright.methods import association
 from statwright.methods.association import FEWEST_UNUSUAL, Relationship
-from statwright.numerics.multiplicity import adjusted
+from statwright.numerics.arrays import Floats
 from statwright.reports.links import Link, link_of
 from statwright.reports.rows import ReportRows
+from statwright.reports.subject import treatment_among
 from statwright.table.table import Table
 
 ERROR_RATE, BINS = 0.05, 5
@@ -90,7 +93,9 @@ def associations(
         lambda name: _measured(table, target, name, rows), names, "Measuring associations"
     )
     tested = [one for one in found if isinstance(one, Association)]
-    holm = adjusted([one.p_value for one in tested]).tolist()
+    treatment = treatment_among(rows.sample, [one.column for one in tested])
+    weights = [max(len(tested) - 1, 1) if one.column == treatment else 1 for one in tested]
+    holm = _by_holm(np.array([one.p_value for one in tested]), np.array(weights))
     ranked = sorted(
         (_judged(one, p, len(tested)) for one, p in zip(tested, holm, strict=True)),
         key=lambda one: (not one.supported, -round(one.strength, 9)),
@@ -98,6 +103,14 @@ def associations(
     return ranked, {
         name: why for name, why in zip(names, found, strict=True) if isinstance(why, str)
     }
+
+
+def _by_holm(p_values: Floats, weights: Floats) -> list[float]:
+    """Holm's (1979) weighted form, in which a treatment has half of the risk, as it was planned."""
+    order, found = np.argsort(p_values / weights, kind="stable"), np.empty(len(p_values))
+    left = np.cumsum(weights[order][::-1])[::-1]
+    found[order] = np.maximum.accumulate((p_values / weights)[order] * left)
+    return np.minimum(found, 1).tolist()
 
 
 def _judged(one: Association, p_adjusted: float, n_tested: int) -> Association:

@@ -1,5 +1,7 @@
 """The first paragraph: the target itself, what was set aside, and what goes with it."""
 
+from itertools import takewhile
+
 from statwright.core import words
 from statwright.methods.structure.names import is_occasion
 from statwright.methods.structure.text import Doubt
@@ -9,7 +11,7 @@ from statwright.reports.target.associations_text import (
 )
 from statwright.reports.target.evidence import TargetEvidence
 
-_MOST_NAMED = 5
+_FEW, _MOST_NAMED = 3, 5
 
 
 def conclusion(evidence: TargetEvidence) -> str:
@@ -56,26 +58,26 @@ def _links(evidence: TargetEvidence) -> str:
         return f"No {other}column of {evidence.table.name} could be tested against {target}."
     held = [name for name in evidence.factor_tests if evidence.is_clear_if_held(name)]
     if not (supported or held):
+        if (both := evidence.interaction) and both.is_clear:
+            return f"{subject} goes with {both.along} and {both.by} together, not either alone."
         return _no_link(evidence, target)
-    news = [one.column for one in supported if one.column not in evidence.choice.repeats]
-    if held or (len(news) <= 3 and all(evidence.holds(name) for name in news)):
+    passed = *evidence.choice.repeats, *evidence.choice.siblings
+    news = [one.column for one in supported if one.column not in passed]
+    if held or (len(news) <= _FEW and all(evidence.holds(name) for name in news)):
         said = f"goes with {words.listing([*news, *held])}"
         if len(news) == 1 and not held:
             said = (
                 f"has a {grade(evidence, evidence.by_column[news[0]].strength)} link with {news[0]}"
             )
         return f"{subject} {said}{f', of {tried:,} columns tried' * (tried > _MOST_NAMED)}."
+    if len(news) <= _FEW:
+        return f"Taken one at a time, {target} goes with {words.listing(news)}."
     some = f"{len(supported):,} of the {tried:,}" if len(supported) < tried else f"all {tried:,}"
-    some = (
-        f"{'both' if len(supported) == tried == 2 else some} {other}columns tried go with {target}"
-    )
-    told = evidence.told
-    sound = [one for one in supported if one.column in told and evidence.holds(one.column)]
-    if not sound:
-        return f"Taken one at a time, {some}."
-    rivals = [one.column for one in sound if one.strength >= sound[0].interval[0]]
-    how = "most closely" if rivals == [o.column for o in supported[: len(rivals)]] else "among them"
-    return f"Taken one at a time, {some}, {how} {words.listing(rivals)}."
+    supported = [one for one in supported if one.column not in passed]
+    close = (o.column for o in supported if o.strength >= supported[0].interval[0])
+    rivals = list(takewhile(evidence.holds, (name for name in close if name in evidence.told)))
+    most = f", most closely {words.listing(rivals)}" * (rivals[:1] == [supported[0].column])
+    return f"Taken one at a time, {some} {other}columns tried go with {target}{most}."
 
 
 def _no_link(evidence: TargetEvidence, target: str) -> str:

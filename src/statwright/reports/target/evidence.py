@@ -15,6 +15,7 @@ from statwright.core.lazy import lazy
 from statwright.methods.restating.construction import Construction
 from statwright.reports.column_story import ColumnStory
 from statwright.reports.design import FactorTest
+from statwright.reports.factors import is_block
 from statwright.reports.interactions import Interaction
 from statwright.reports.modelled_profiles import LinkTold
 from statwright.reports.profiles import event_in
@@ -26,6 +27,8 @@ from statwright.reports.target.associations import ERROR_RATE, Association, dete
 from statwright.reports.target.choosing import ColumnChoice
 from statwright.table.table import Table
 
+# A column is told early if it has this share of the rows, or is a category this near the strongest.
+_BROAD, _CLOSE = 0.6, 0.7
 _MOST_TOLD, _FEW_COLUMNS, _NOTABLE, _MANY_LABELS = 3, 6, 0.1, 20
 # The factors of a design share this risk, when each is tested with the others held fixed.
 _HELD_RATE = 0.005
@@ -53,8 +56,9 @@ class TargetEvidence:
     """``problems`` are what reading and the audit found.
 
     The chosen columns have ``profiles``, and the first few ``plots`` of the rows behind them.
-    ``leanings`` are links' signs. While it is in doubt how the target's times ended, ``if_so``
-    holds the evidence under the likeliest reading.
+    ``leanings`` are links' signs, and ``in_levels`` the rank correlations of series whose changes
+    show no link. While it is in doubt how the target's times ended, ``if_so`` holds
+    the evidence under the likeliest reading.
     """
 
     table: Table
@@ -70,6 +74,7 @@ class TargetEvidence:
     factor_tests: Mapping[str, FactorTest]
     interaction: Interaction | None
     leanings: Mapping[str, float]
+    in_levels: Mapping[str, float]
     built: Construction
     doubts: Mapping[str, SecondLook]
     problems: Sequence[Finding]
@@ -131,10 +136,24 @@ class TargetEvidence:
         effective = sorted(one.n_effective for one in some)[len(some) // 2]
         return n, detectable(effective, len(self.associations))
 
+    @lazy
+    def turned(self) -> list[str]:
+        """The numbers whose slope in the model is clear, and against their link when alone."""
+        if (run := self.model.run) is None or run.model.family.has_slopes_by_level:
+            return []
+        model, found = run.model, []
+        for term in model.design.terms:
+            columns, name = model.columns_of(term), term[0].names[0]
+            if len(columns) == 1 and self.in_the_model.get(name) and name in self.leanings:
+                slope = model.estimates.estimate(model.contrast_of(columns[0])).value
+                slope *= -1 if model.family.is_duration else 1
+                found += [name] * bool(slope * self.leanings[name] < 0)
+        return found
+
     def holds(self, name: str) -> bool:
         """The model may hold a treatment's own effects fixed, so it cannot speak against one."""
         fades = self.in_the_model.get(name) is False and name != self.choice.treatment
-        return name not in self.doubts and not fades
+        return name not in self.doubts and name not in self.turned and not fades
 
     def p_value_of(self, name: str) -> float:
         return (self.factor_tests.get(name) or self.by_column[name]).p_value
@@ -149,13 +168,23 @@ class TargetEvidence:
         choice, is_few = self.choice, len(self.distinct) <= _FEW_COLUMNS
         names = [name for name in self.profiles if name not in choice.repeats]
         strong = [one for one in choice.leading if one.column in names]
-        notable = [o.column for o in strong if is_few or o.strength >= _NOTABLE * self.ceiling]
-        rest = sorted(notable[2:], key=lambda name: not self.holds(name))
+        notable = [o for o in strong if is_few or o.strength >= _NOTABLE * self.ceiling]
+        broad = [one.column for one in notable if one.pair.n >= _BROAD * self.n]
+        groups = (o for o in notable if self.table.column(o.column).type == "category")
+        close = [o.column for o in groups if o.strength >= _CLOSE * strong[0].strength]
+        rest = sorted(
+            (one.column for one in notable),
+            key=lambda name: (
+                name not in broad,
+                name not in (*broad[:2], *close[:1]),
+                not self.holds(name),
+            ),
+        )
         unsure = [one.column for one in choice.unsure if one.column in names]
         first = dict.fromkeys([*(one.column for one in strong[:1]), *choice.factors])
         most = max(_MOST_TOLD + is_few, len(first))
-        told = [n for n in dict.fromkeys([*first, *notable[:2], *rest, *unsure]) if n in names]
-        many = [n for n in names if len(self.table.column(n).levels) > _MANY_LABELS]
+        told = [n for n in dict.fromkeys([*first, *rest, *unsure]) if n in names]
+        many = [n for n in names if is_block(n) or len(self.table.column(n).levels) > _MANY_LABELS]
         return sorted(told[:most], key=lambda n: (n != choice.treatment, n in many, names.index(n)))
 
     @property

@@ -39,7 +39,7 @@ from statwright.reports.target import model, overview
 from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import Association, associations
 from statwright.reports.target.checksums import checksums
-from statwright.reports.target.choosing import ColumnChoice, distinct_among
+from statwright.reports.target.choosing import ColumnChoice, distinct_among, in_levels
 from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -64,15 +64,16 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     _require_variation(shown, target)
     aside = ColumnsAside.of(shown, target, rows)
     names = [name for name in analysable(shown) if name != target and name not in aside.reasons]
-    rate, coded = aside.rate, _with_codes_as_labels(shown, names)
+    rate, coded = aside.rate, _with_codes_as_labels(shown, names, rows)
     rated = rate.added_to(coded) if rate else coded
     found, untested = associations(rated, target, names, rows)
     distinct = distinct_among(found, rows)
-    choice = ColumnChoice.of(rated, distinct, rows, is_rate=bool(rate))
-    doubts, searched = _doubts(rated, target, distinct, choice, aside.leaks, rows)
+    choice = ColumnChoice.of(rated, target, distinct, rows, is_rate=bool(rate))
+    free = [one for one in distinct if one.column not in choice.siblings]
+    doubts, searched = _doubts(rated, target, free, choice, aside.leaks, rows)
     # The model takes the supported columns, and those that the strongest had masked.
-    usable = [one for one in distinct if one.supported or one.column in doubts]
-    usable.sort(key=lambda one: one.column in choice.repeats)
+    usable = [one for one in free if one.supported or one.column in doubts]
+    usable = [one for one in usable if one.column not in choice.repeats]
     fitted = _model(coded, target, usable, rows, rate)
     masked = [name for name, look in doubts.items() if look.held.fate == "masked"][:2]
     profiled = [o for o in found if o in (*choice.leading, *choice.unsure) or o.column in masked]
@@ -89,7 +90,9 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         if not one.bends
     }
     tests, sums = choice.tests(coded, target, rate, rows), checksums(read)
-    interaction = None if rate or story.counts_cases else choice.interaction(coded, target, rows)
+    interaction = (
+        None if rate or story.counts_cases else choice.interaction(coded, target, doubts, rows)
+    )
     exact_link = overview.exact_link(shown, target, aside.leaked, rows)
     # Last, so that the learners' libraries are not in memory during the passes over all rows.
     features = {*(one.column for one in found), *([rate.base] if rate else ())}
@@ -111,6 +114,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         factor_tests=tests,
         interaction=interaction,
         leanings=leanings,
+        in_levels={} if rate else in_levels(target, distinct, choice, rows),
         built=rows.built,
         doubts=doubts,
         problems=problems,
@@ -130,8 +134,9 @@ def _if_so(table: Table, target: str, request: ReportRequest) -> TargetEvidence 
     return None
 
 
-def _with_codes_as_labels(table: Table, names: Sequence[str]) -> Table:
-    """Kinds and places that are numbered from 0 or 1, with few numbers left out."""
+def _with_codes_as_labels(table: Table, names: Sequence[str], rows: ReportRows) -> Table:
+    """A panel's series, and kinds that are numbered from 0 or 1 with few numbers left out."""
+    table = table.as_labels(*(n for n in names if rows.roles.time and n in rows.roles.time.within))
     named = (n for n in names if names_kinds(n) and table.column(n).type == "number")
     tallies = {name: table.tally(name) for name in named if not table.column(name).declared}
     return table.as_labels(

@@ -69,7 +69,8 @@ def _measures(evidence: TargetEvidence) -> Iterator[str]:
         yield f"Errors and degrees of freedom came from the clusters: {units}."
     if roles.weights:
         yield f"Rows were weighted by {roles.weights}, with errors that allow for the weights."
-    yield "Holm's method held the chance of any false finding to 5%."
+    half = f", of which {evidence.choice.treatment} had half" * bool(evidence.choice.treatment)
+    yield f"Holm's method held the chance of any false finding to 5%{half}."
 
 
 def paragraph(evidence: TargetEvidence) -> str:

@@ -9,6 +9,7 @@ from statwright.core.blocks import Text
 from statwright.methods.challenge.reversals import HeldFixed
 from statwright.methods.structure.names import units_called
 from statwright.reports.factors import is_block
+from statwright.reports.profiles import is_code
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
 from statwright.reports.target.associations import ERROR_RATE
@@ -57,7 +58,9 @@ def _told(evidence: TargetEvidence, name: str) -> Text:
     if doubt and doubt.held.fate == "masked" and not evidence.is_clear_if_held(name):
         text = _unmasked(evidence, name, doubt.held)
     elif doubt and one.supported:
-        text += f" But that {doubt.clause}."
+        is_plain = evidence.profiles[name].has_direction or doubt.held.fate != "reverses"
+        changes = f"changes with {words.listing(doubt.held.columns, most=4)} held fixed"
+        text += f" But that {doubt.clause if is_plain else changes}."
     elif one.in_doubt:
         text += " Whether chance could explain that depends on the answer above."
     elif not one.supported:
@@ -68,14 +71,18 @@ def _told(evidence: TargetEvidence, name: str) -> Text:
         text += f" {lead} {verdict} ({words.p_clause(p_value)})."
     elif not evidence.holds(name):
         others = words.listing((other for other in evidence.in_the_model if other != name), most=3)
-        text += f" But that is no longer clear with {others} held fixed."
+        fate = "reverses" if name in evidence.turned else "is no longer clear"
+        text += f" But that {fate} with {others} held fixed."
     return point(text, evidence.doubt_anchor(name) if doubt else anchor_of(evidence, name))
 
 
 def _unmasked(evidence: TargetEvidence, name: str, held: HeldFixed) -> str:
     """The figures of a number that shows no link by itself would only be noise."""
     told, fixed = evidence.profiles[name], f"{held.column} held fixed"
-    if evidence.by_column[name].is_ordered and evidence.high_end and not told.higher:
+    is_ordered = evidence.table.column(name).type != "category" and not is_code(name)
+    if evidence.by_column[name].p_value < ERROR_RATE and held.overall * held.interval[0] > 0:
+        return f"{told.sentence} Alone that is only suggestive, but with {fixed} it is clear."
+    if is_ordered and evidence.high_end and not told.higher:
         way = "higher" if held.within > 0 else "lower"
         return f"{evidence.high_end} goes with {way} {name}, but that shows only with {fixed}."
     turned = ", and runs the other way" * (held.overall * held.interval[0] < 0)
@@ -104,8 +111,16 @@ def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
         yield f"{links} not stand once other columns are held fixed."
 
 
+def _siblings(evidence: TargetEvidence) -> Iterator[str]:
+    if names := evidence.choice.siblings:
+        rho = words.correlation(evidence.by_column[names[0]].pair.estimate)
+        listed = words.listing([f"{names[0]} (a rank correlation of {rho})", *names[1:]], most=3)
+        may_be = words.agree(len(names), "a second outcome", "further outcomes")
+        yield f"{evidence.target} also moves with {listed}, which may be {may_be}."
+
+
 def _unclear(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
-    passed = *told, *evidence.doubts, *evidence.choice.repeats
+    passed = *told, *evidence.in_levels, *evidence.doubts, *evidence.choice.repeats
     unclear = [
         one
         for one in evidence.distinct
@@ -130,10 +145,22 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
         for name, doubt in evidence.doubts.items()
         if doubt.held.fate in fates and name in evidence.profiles
         if name not in (*told, *evidence.choice.repeats)
+        if evidence.profiles[name].has_direction or doubt.held.fate == "masked"
     ][:1]
     yield from (_told(evidence, name) for name in turned)
-    if further := [*_further(evidence, [*told, *turned]), *_unclear(evidence, told)]:
+    if further := [
+        *_further(evidence, [*told, *turned]),
+        *_siblings(evidence),
+        *_unclear(evidence, told),
+    ]:
         yield point(" ".join(further), "associations")
+    if levels := evidence.in_levels:
+        ways = words.listing(f"{'higher' if rho > 0 else 'lower'} {n}" for n, rho in levels.items())
+        text = (
+            f"The changes show no clear link with {words.listing(levels, last='or')}. Over the "
+            f"whole span higher {evidence.target} does go with {ways}, but drift alone can do that."
+        )
+        yield point(text, "associations")
     if evidence.supported or told:
         return
     if any(one.in_doubt for one in evidence.associations):
@@ -148,6 +175,8 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
             text = "That is no proof of no link: one that is slow or comes late could be missed."
         else:
             text = f"With {n:,} rows, any steady link that was missed is very weak."
+        if near := [one.column for one in evidence.distinct if one.p_value < ERROR_RATE][:3]:
+            text += f" Closest: {words.listing(near)}, but of so many, a few come close by chance."
         yield point(text, "limits")
     elif not (evidence.rows.doubts or evidence.story.points):
         text = "Every other column was set aside, each for a reason that is listed."
