@@ -128,3 +128,20 @@ def test_unlike_quantities_in_one_column_are_not_averaged():
     said = " ".join(points(sw.report(data | {"value": [*(9000 + 50 * steps), *(30 - steps)]})))
     assert "value for births went from 30 in 2000 to 11 in 2019" in said
     assert "value for debt from 9,000 to 9,950" in said
+
+
+def test_a_status_of_several_labels_is_told_by_its_bad_end():
+    grade = np.repeat(["A", "B"], 200)
+    status = np.repeat(["Paid", "Current", "Charged Off"] * 2, [100, 90, 10, 70, 70, 60])
+    said = points(sw.report({"grade": grade, "status": status}))
+    assert "of 400 rows (70) have status = Charged Off" in said[0]
+    assert "30% where grade is B, against 5% where it is A" in said[1]
+
+
+def test_a_lesser_link_with_a_rating_keeps_its_direction():
+    rng, scale = np.random.default_rng(8), np.array(["disagree", "neutral", "agree"])
+    a, b, c = rng.normal(size=(3, 1500))
+    liking = rng.integers(0, 3, 1500)
+    churn = np.where(a + b + c - 0.6 * liking + rng.normal(size=1500) > 0, "Yes", "No")
+    found = sw.report({"churn": churn, "a": a, "b": b, "c": c, "liking": scale[liking]})
+    assert "churn also falls with liking." in points(found)

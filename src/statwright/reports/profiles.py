@@ -244,7 +244,7 @@ def leaning(table: Table, sample: Glimpse, target: str, pair: Relationship) -> f
     other = pair.x if pair.y == target else pair.y
     if table.column(other).type == "category" or is_code(other):
         return 0.0
-    if pair.measure != "rank_epsilon":
+    if pair.measure not in ("rank_epsilon", "cramers_v"):
         return pair.estimate
     tally = table.tally(target).loaded()
     if len(tally) != 2 or not {target, other} <= {*sample.columns}:

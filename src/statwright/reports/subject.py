@@ -273,6 +273,12 @@ def _is_even(sample: Glimpse, name: str) -> bool:
     return groups.count <= groups.n / 3 and groups.sizes.max() <= 1.15 * groups.sizes.min() + 1
 
 
+def fate_among(labels: Sequence[str]) -> str | None:
+    """The one label that says how a case ended, as "Charged Off" does among a loan's states."""
+    found = [label for label in labels if _FATES.fullmatch(label.lower())]
+    return found[0] if len(found) == 1 else None
+
+
 def base_of(sample: Glimpse, name: str, others: Sequence[str]) -> str | None:
     """The column that holds the trials or the exposure of which this one counts the events."""
 

@@ -194,6 +194,7 @@ def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
             growth = np.where(own[:-1] > 0, np.diff(own) / own[:-1], np.nan)
         forms = {"the previous value of {}": own[:-1], "the change in {}": np.diff(own)}
         forms |= {"the relative change in {}": growth, "the change in {} in percent": 100 * growth}
+        forms["the change in the logarithm of {}"] = np.log1p(np.where(growth > -1, growth, np.nan))
         for detail, due in forms.items():
             if np.isnan(due).all():
                 continue

@@ -4,6 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+import numpy as np
+import polars as pl
+
+from statwright.engine.series import from_codes, to_array
 from statwright.methods.association import varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.timing import are_kindred
@@ -14,6 +18,7 @@ from statwright.reports.rows import ReportRows
 from statwright.reports.subject import (
     Candidates,
     Subject,
+    fate_among,
     in_proportion,
     is_amount,
     treatment_among,
@@ -87,6 +92,7 @@ class Focus:
             free, twins = [name for name in free if name != rate.base], {}
         if len(table.tally(subject.name)) > _MOST_ARMS or rate or len(free) <= MOST_FACTORS:
             factors = factors_among(table, [name for name in free if name not in twins], rows)
+        factors += free * (len(free) == 1 and len(table.tally(free[0])) <= _MOST_ARMS)
         factors += (u.occasion for u in found.evident_units if u.occasion)
         factors = [name for name in dict.fromkeys(factors) if name in free][:MOST_FACTORS]
         factors = _switches(table, rows, free) if rows.roles.time else factors
@@ -94,7 +100,28 @@ class Focus:
         likely = (one.name for one in others if one.chance >= least and not _is_context(one.name))
         apart = (name for name in likely if name in free and name not in (*twins, *factors))
         second = next((name for name in apart if not are_kindred(name, subject.name)), None)
+        # Where all is in proportion to size, another subject would only show that again.
+        second = None if len(twins) > 1 and not rows.roles.time else second
         return cls(measured, factors, subject=subject, second=second, twins=twins, rate=rate)
+
+    def by_fate(self, table: Table) -> Table:
+        """A status of several labels as whether a case met its one end, if under half did."""
+        column = table.column(self.subject.name) if self.subject else None
+        if not column or len(column.levels) < 3 or not (fate := fate_among(column.levels)):
+            return table
+        code, tally, levels = (
+            column.levels.index(fate),
+            table.tally(column.name),
+            (f"not {fate}", fate),
+        )
+        if 2 * tally.between(code, code).n >= tally.n:
+            return table
+
+        def flags(values: pl.Series) -> pl.Series:
+            codes = to_array(values).astype(np.intp)
+            return from_codes(np.where(codes < 0, -1, codes == code), levels)
+
+        return table.derive(replace(column, type="category", levels=levels), column.name, flags)
 
     def by_rate(self, table: Table, rows: ReportRows) -> tuple[Table, ReportRows, Self]:
         """With the rate as a column, and as the subject in place of the count."""

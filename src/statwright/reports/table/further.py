@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from statwright.core import words
 from statwright.methods.association import Relationship
 from statwright.methods.restating.sample import rank_correlations
-from statwright.reports.privacy import RARE
 from statwright.reports.profile_text import further_links
 from statwright.reports.profiles import event_in, leaning
 from statwright.reports.rows import ReportRows
@@ -50,7 +49,8 @@ def _higher_label(table: Table, rows: ReportRows, name: str, other: str, pair: R
         return ""
     rho = rank_correlations([sample.cells(name), sample.cells(other)])[0, 1]
     if own.is_labelled:
-        if len(tally := table.tally(name).loaded()) > 2 or RARE in own.levels:
+        is_recoded = sample.columns[name].is_labelled and own.levels != sample.columns[name].levels
+        if len(tally := table.tally(name).loaded()) > 2 or is_recoded:
             return ""
         rho *= 1 if event_in(own, tally)[0] == [tally.high] else -1
     is_sure = sample.n == table.n or rho**2 * sample.n > 9

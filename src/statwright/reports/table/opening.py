@@ -80,7 +80,7 @@ class Contents:
     @classmethod
     def of(cls, table: Table, rows: ReportRows, focus: Focus) -> Self:
         as_read = focus
-        table, rows, focus = focus.by_rate(table, rows)
+        table, rows, focus = focus.by_rate(focus.by_fate(table), rows)
         found, private = search(table, rows, focus), rows.request.private
         draw = partial(relationships_text.drawings, table, found, focus, private=private)
         is_guess = focus.subject and not (focus.subject.is_named or rows.roles.time or focus.twins)
@@ -105,15 +105,19 @@ class Contents:
             level *= bool(focus.rate) or not story.is_over_time
             crossed, charted = experiments.of_interaction(events, rows, focus)
             story = replace(story, sections=[*story.sections, *charted])
+            twins = list(_of_twins(name, focus.twins))
+            # A number of another order is no second measurement, but the subject's closest link.
+            is_driven = not rows.roles.time and not any(0.5 < r < 2 for r in focus.twins.values())
             bends = list(shapes.of_bends(events, rows, focus, found))
             main = [
                 *level,
                 *story.points,
+                *twins * is_driven,
                 *_of_subject(events, name, rows, focus, found, captions, unclear, crossed),
                 *(bends or _of_no_link(name, rows, focus, found)),
                 *story.closing,
                 *_of_second(events, rows, focus, found, captions),
-                *_of_twins(name, focus.twins),
+                *twins * (not is_driven),
             ]
         main += shapes.of_repeats(table, rows, focus)
         if not (story.is_over_time or rows.roles.time or focus.follow_up):
@@ -128,6 +132,7 @@ class Contents:
 def _story(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> ColumnStory:
     if focus.subject:
         others = [other for other in focus.measured if other not in focus.twins]
+        others = [n for n in others if not (rows.roles.time and n in rows.built.stand_ins)]
         others.sort(key=lambda other: other != focus.second or not rows.roles.time)
         events = focus.with_events(table)
         return ColumnStory.of(events, focus.subject.name, rows, list(found.own), others)
@@ -177,6 +182,21 @@ def _of_subject(
     }
     if further:
         yield point(of_further_links(table, rows, name, further), "relationships")
+    looks = {
+        n: found.undone[r].held for n, r in found.own.items() if r in found.undone and n not in told
+    }
+    for held in [
+        look.column for look in looks.values() if look.fate == "vanishes" and look.column in told
+    ][:1]:
+        faded = {
+            n: found.own[n]
+            for n, look in looks.items()
+            if (look.column, look.fate) == (held, "vanishes")
+        }
+        said = of_further_links(table, rows, name, faded)
+        yield point(
+            f"{said} But little of that is left once {held} is held fixed.", "relationships"
+        )
 
 
 def _of_unclear(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 
+from statwright.core.words import words_of
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.changes import changes_of
@@ -12,6 +13,7 @@ from statwright.methods.restating.timing import are_kindred, is_background, is_e
 from statwright.methods.structure.names import is_occasion
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, reversals_among
+from statwright.reports.subject import is_amount
 from statwright.reports.table.focus import Focus
 from statwright.reports.table.screening import every_pair
 from statwright.table.table import Table
@@ -78,6 +80,18 @@ class _Standard:
             _FOR_THE_REST if self.subject or self.focus.follow_up else _ERROR_RATE
         ) / self.n_pairs
 
+    def _is_its_size(self, name: str | None) -> bool:
+        """A price is a size times a price per size only because the latter was worked out."""
+        rules = (
+            r for r in self.rows.built.rules if r.column == self.subject and r.kind == "product"
+        )
+        rest = [[n for n in r.sources if "per" not in words_of(n).split()] for r in rules]
+        return (
+            [name] in rest
+            and not self.rows.clock
+            and not is_amount(self.rows.sample.columns[str(name)])
+        )
+
     def _is_news(self, pair: Relationship) -> bool:
         other, items = self.other(pair), self.focus.questionnaire
         if not pair.strength >= (
@@ -88,7 +102,7 @@ class _Standard:
         if not other and any(stand_ins.get(name) in self.places for name in (pair.x, pair.y)):
             return False
         is_scale = items and any({pair.x, pair.y} <= {*one.items} for one in items.scales)
-        return not (is_scale or self.rows.built.ties(pair.x, pair.y))
+        return not (is_scale or self.rows.built.ties(pair.x, pair.y)) or self._is_its_size(other)
 
     def in_order(self, found: Iterable[Relationship]) -> list[Relationship]:
         kept, at = filter(self._is_news, found), self.places
@@ -106,7 +120,7 @@ class _Standard:
             copies = (n for n in factors if built.stand_ins.get(n) == name)
             source = built.stand_ins.get(name, name)
             is_copy = source != name and source in (*own, *twins)
-            is_copy |= any(copies) or built.ties(source, self.subject or "")
+            is_copy |= any(copies) or (source != name and built.ties(source, self.subject or ""))
             is_copy |= bool(self.rows.roles.time and name in self.rows.roles.time.within)
             return is_copy or name in twins or built.is_model_term(name)
 
