@@ -7,7 +7,7 @@ A table has a number ``x`` and two groups in ``arm``, which each move the number
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import polars as pl
@@ -148,6 +148,31 @@ def _carried(rng, shape, rho):
     return values
 
 
+def _t_of_changes(y, x):
+    """For labels cut from walks, along the last two axes. Of 1, 0.9, 0.8 and 0.6, 0.9 does best."""
+    y, x = (values[..., 1:] - 0.9 * values[..., :-1] for values in (y, x))
+    y, x = (values - values.mean(axis=(-2, -1), keepdims=True) for values in (y, x))
+    xy, xx, yy = (np.sum(a * b, axis=(-2, -1)) for a, b in ((x, y), (x, x), (y, y)))
+    return abs(xy) / np.sqrt(np.maximum(xx * yy - xy**2, 1e-12))
+
+
+@cache
+def _by_chance(k, n, spread):
+    """That statistic in 20,000 tables of k series, with levels of this spread and no effect."""
+    rng, found = np.random.default_rng(0), []
+    for _ in range(20):
+        y, x = spread * rng.normal(size=(2, 1000, k, 1)) + _carried(rng, (2, 1000, k, n), 1.0)
+        y_cut, x_cut = np.median([y, x], axis=(-2, -1), keepdims=True)
+        found.append(_t_of_changes(1.0 * (y > y_cut), 1.0 * (x > (0 if spread else x_cut))))
+    return np.concatenate(found)
+
+
+def _simulated_p(y, x, k, spread):
+    """Labels change so seldom that Student's t gives 10% false claims in a series."""
+    y, x = y.reshape(k, -1), x.reshape(k, -1)
+    return np.mean(_by_chance(*y.shape, spread) >= _t_of_changes(y, x))
+
+
 def _series(rho=0.0, trend=0.0, season=0.0, n=120):
     """The arm is whether another series of the same kind is high. The right model is GLS."""
     at = np.arange(n)
@@ -158,8 +183,10 @@ def _series(rho=0.0, trend=0.0, season=0.0, n=120):
         return values[1:] - rho * values[:-1]
 
     def told(y, x):
-        is_uneven = (trend or season) and len(np.unique(y)) == 2
-        test = _with_own_variances if is_uneven else _least_squares
+        is_label = len(np.unique(y)) == 2
+        if is_label and rho == 1:
+            return _simulated_p(y, x, 1, 0)
+        test = _with_own_variances if is_label else _least_squares
         return test(whitened(y), whitened(x), whitened(np.column_stack(held)))
 
     def draw(rng, effect, predictor):
@@ -178,10 +205,25 @@ def _panel(rng, effect, predictor, k=20, n=15):
     lead["year"] = np.tile(np.arange(2005, 2005 + n), k)
 
     def told(y, x):
+        if len(np.unique(y)) == 2:
+            return _simulated_p(y, x, k, 2)
         y, x = (np.diff(values.reshape(k, n)).ravel() for values in (y, x))
         return _least_squares(y, x, np.ones(len(y)))
 
     return Drawn(_table(lead, noise, x, 1 * (other > 0), effect, predictor), told)
+
+
+def _counts(rng, effect, predictor, n=120):
+    """A rate of about 10 wanders by a tenth each month. The right model is GLS on the logs."""
+    walk, x = (values - values.mean() for values in _carried(rng, (2, n), 1.0))
+    rates, at = 10 * np.exp(0.1 * walk + effect * x), np.arange(n)
+
+    def told(y, x):
+        covariance = 0.01 * np.minimum.outer(at, at) + np.diag(1 / rates)
+        columns = np.column_stack([np.log(y + 0.5), x, np.ones(n)])
+        return _least_squares(*np.linalg.solve(np.linalg.cholesky(covariance), columns).T)
+
+    return Drawn(pl.DataFrame({"month": _months(n), "x": x, "cases": rng.poisson(rates)}), told)
 
 
 def _censored(rng, effect, predictor, n=200):
@@ -233,6 +275,7 @@ DESIGNS = {
     "Shared trends": (_series(rho=0.3, trend=5), 0.23, 0.34),
     "Shared seasons": (_series(rho=0.3, season=1.5), 0.24, 0.36),
     "A panel of 20 countries × 15 years": (_panel, 0.15, 0.2),
+    "Counts whose rate wanders": (_counts, 0.06),
     "Unequal censoring": (_censored, 0.24, 0.24),
     "Informative weights": (_weighted, 0.15, 0.15),
 }

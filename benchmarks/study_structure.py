@@ -1,5 +1,7 @@
 """Whether the default answer is right on tables whose rows are not independent."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 from designs import DESIGNS
@@ -14,11 +16,13 @@ Monte Carlo standard error is 0.7 points. "Power" is the share of 1,000 tables w
 which p is under 0.05, beside that of the right model when it is told the design: a random intercept
 by REML with Satterthwaite's df, a test on the subjects' own slopes, least squares with the true
 autocorrelation, trend and season, Cox's score test, or the weighted regression. For a label under a
-trend or a season it takes HC3 errors, without which its own false claims are 10%. A question or a
-refusal counts as no claim in both. "CR2" is least squares with small-sample clustered errors when
-it is told the clusters, which is the default that Statwright aims to reach unaided. It and the
-random intercept are written anew in the benchmark, and on six tables their p-values matched
-`clubSandwich` and `lmerTest` to five digits.
+trend or a season it takes HC3 errors, without which its own false claims are 10%. For a label cut
+from random walks, Student's t of the changes has 10% false claims in a series and 7% in a panel, so
+that statistic is judged against 20,000 tables of the design with no effect. For counts it is least
+squares on their logs with the true covariance. A question or a refusal counts as no claim in both.
+"CR2" is least squares with small-sample clustered errors when it is told the clusters, which is the
+default that Statwright aims to reach unaided. It and the random intercept are written anew in the
+benchmark, and on six tables their p-values matched `clubSandwich` and `lmerTest` to five digits.
 
 The aim is at most 7% false claims and 80% of the right model's power. Power falls short where a
 clustered fit keeps the plain estimate, which weighs large units too much and takes few degrees of
@@ -28,9 +32,9 @@ series.
 REPEATS = 1000
 
 
-def regress(table, y, x):
-    fit = sw.regress(table, f"{y} ~ {x}", challenge=False)
-    return next(row["p_value"] for row in fit.tables["coefficients"] if row["term"] == x)
+def regress(table, y, x, family=None):
+    fit = sw.regress(table, f"{y} ~ {x}", family=family, challenge=False)
+    return fit.tables["coefficients"][-1]["p_value"]
 
 
 def compare(table, y, x):
@@ -48,6 +52,13 @@ QUESTIONS = {
     "`compare` a label": (compare, "won", "arm"),
 }
 OF_DURATIONS = {"`regress`": (regress, "time", "x"), "`compare`": (compare, "time", "arm")}
+OF_WALKS = QUESTIONS | {"`regress` a label": (regress, "won", "arm")}
+OF_DESIGN = {
+    "Random walks, 120 months": OF_WALKS,
+    "A panel of 20 countries × 15 years": OF_WALKS,
+    "Counts whose rate wanders": {"`regress`": (partial(regress, family="poisson"), "cases", "x")},
+    "Unequal censoring": OF_DURATIONS,
+}
 
 
 def rejects(verb, table, y, x):
@@ -72,9 +83,9 @@ def shares(draw, effect, predictor, questions, repeats):
 
 def studied(design, repeats=REPEATS):
     draw, *effects = DESIGNS[design]
-    questions = OF_DURATIONS if "censoring" in design else QUESTIONS
+    questions = OF_DESIGN.get(design, QUESTIONS)
     false, found = shares(draw, 0, "x", questions, repeats), {}
-    for predictor, effect in zip(("x", "arm"), effects, strict=True):
+    for predictor, effect in zip(("x", "arm"), effects, strict=False):
         own = {name: one for name, one in questions.items() if one[2] == predictor}
         found |= shares(draw, effect, predictor, own, repeats)
     for name, (power, told, cr2) in found.items():

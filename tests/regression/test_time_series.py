@@ -5,8 +5,11 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from helpers import assert_same, in_batches
 
 import statwright as sw
+from statwright.models.fitting import cycles, series
+from statwright.numerics.serial import SerialErrors
 
 N = 120
 MONTHS = [date(2010 + at // 12, at % 12 + 1, 1) for at in range(N)]
@@ -200,3 +203,96 @@ def test_a_censored_time_is_refused_for_a_pair_and_untested_in_a_matrix():
         sw.correlate(rows, "time", "age")
     pairs = sw.correlate(rows, "time", "age", "dose").tables["pairs"]
     assert [pair["p_value"] is None for pair in pairs] == [True, True, False]
+
+
+def wandering_counts(seed, effect=0.0):
+    rng = np.random.default_rng(seed)
+    x, walk = rng.normal(size=(2, N)).cumsum(axis=1)
+    rates = 10 * np.exp(0.1 * (walk - walk.mean()) + effect * (x - x.mean()))
+    return pl.DataFrame({"month": MONTHS, "x": x, "y": rng.poisson(rates)})
+
+
+def test_errors_with_a_nugget_are_whitened_as_their_covariance_says():
+    """By hand: the inverse of the Cholesky factor, for two series with gaps."""
+    periods, units = np.array([0, 1, 2, 5, 6, 0, 2, 3.0]), np.repeat([0, 1], [5, 3])
+    lags = np.where(np.diff(units, prepend=-1), np.inf, np.diff(periods, prepend=0))
+    lasting = 0.9 ** abs(periods - periods[:, None]) * (units == units[:, None])
+    factor = np.linalg.cholesky(0.7 * lasting + 0.3 * np.eye(8))
+    white = SerialErrors(0.9, 0.3).whitened(np.eye(8), lags)
+    assert white == pytest.approx(np.linalg.inv(factor).T)
+
+
+def test_counts_whose_rate_wanders_give_the_rate_ratio_that_gls_of_their_logs_does():
+    """By hand: GLS on the logs with the true covariance."""
+    rows, at = wandering_counts(1, effect=0.1), np.arange(N)
+    x, y = rows["x"].to_numpy(), rows["y"].to_numpy()
+    design = np.column_stack([at**0, x])
+    weighted = np.linalg.solve(0.01 * np.minimum.outer(at, at) + np.diag(1 / (y + 0.5)), design)
+    bread = np.linalg.inv(design.T @ weighted)
+    fit = sw.regress(rows, "y ~ x", family="poisson", challenge=False)
+    _, rise = bread @ weighted.T @ np.log(y + 0.5)
+    assert slope(fit)["estimate"] == pytest.approx(rise, abs=0.02)
+    assert slope(fit)["std_error"] == pytest.approx(np.sqrt(bread[1, 1]), rel=0.35)
+    assert "beneath the noise" in fit.conclusion
+    assert not any(finding.code == "influential" for finding in fit.findings)
+
+
+def test_a_walk_is_not_tied_to_a_label_that_it_happens_to_separate():
+    x = np.random.default_rng(0).normal(size=N).cumsum()
+    rows = {"month": MONTHS, "x": x + 0.2 * np.arange(N), "y": 1 * (np.arange(N) > 60)}
+    assert slope(sw.regress(rows, "y ~ x", challenge=False))["p_value"] > 0.05
+
+
+def test_a_panel_of_counts_has_the_rate_ratio_within_its_series():
+    """The counts are large, so the slope of their logs' changes is all but the same."""
+    rows, dx, dy = wandering_panel()
+    counts = np.random.default_rng(0).poisson(1e5 * np.exp(0.1 * rows["y"].to_numpy()))
+    fit = sw.regress(rows.with_columns(y=counts), "y ~ x", family="poisson", challenge=False)
+    assert slope(fit)["estimate"] == pytest.approx(0.1 * dx @ dy / (dx @ dx), rel=0.05)
+    intercept, rise = fit.coefficients
+    assert np.exp(intercept + rise * rows["x"].to_numpy()).sum() == pytest.approx(
+        counts.sum(), 0.05
+    )
+
+
+@pytest.mark.parametrize(("family", "cuts"), [("logistic", [0]), ("ordinal", [-1.5, 0, 1.5])])
+def test_a_panel_of_labels_keeps_the_meaning_of_its_slope_and_gains_precision(family, cuts):
+    """Each unit's lasting error is logistic, so the population's slope is the one put in."""
+    rng = np.random.default_rng(1)
+    x = (rng.normal(size=(150, 1)) + 0.8 * rng.normal(size=(150, 8))).ravel()
+    y = np.digitize(0.8 * x + np.repeat(rng.logistic(size=150), 8), cuts)
+    units, years = np.repeat(np.arange(150), 8), np.tile(np.arange(2005, 2013), 150)
+    rows = {"firm": [f"F{at}" for at in units], "year": years, "x": x, "y": y}
+    within, pooled = (
+        sw.regress(rows, "y ~ x", family=family, challenge=False, **named)
+        for named in ({}, {"cluster": "firm"})
+    )
+    own, other = (
+        next(row for row in fit.tables["coefficients"] if row["term"] == "x")
+        for fit in (within, pooled)
+    )
+    assert within.estimate_pooled == pytest.approx(other["estimate"])
+    assert own["conf_low"] < 0.8 < own["conf_high"]
+    assert own["std_error"] < other["std_error"]
+
+
+def test_a_long_series_still_holds_the_cycle_that_its_columns_share(monkeypatch):
+    monkeypatch.setattr(cycles, "_FEWEST_SCREENED", 1000)
+    monkeypatch.setattr(cycles, "_SCREENED", 1000)
+    monkeypatch.setattr(cycles, "_RUN", 50)
+    days = np.arange(2000)
+    x, y = np.random.default_rng(0).normal(size=(2, 2000)) + (days % 7 == 2)
+    rows = pl.DataFrame({"date": pl.Series(days).cast(pl.Date), "x": x, "y": y})
+    assert sw.regress(rows, "y ~ x", challenge=False).held_fixed == "the day of the week"
+
+
+@pytest.mark.parametrize("kind", ["whole", "in stretches", "panel"])
+def test_counts_in_parts_give_the_same_fit(kind, monkeypatch):
+    rows = wandering_counts(2)
+    if kind == "panel":
+        rows = wandering_panel()[0].with_columns(y=(pl.col("y") / 4).exp().round())
+    elif kind == "in stretches":
+        monkeypatch.setattr(series, "MOST_WHOLE", 0)
+    tables = in_batches(rows, 50), sw.read(rows)
+    fits = (sw.regress(table, "y ~ x", family="poisson", challenge=False) for table in tables)
+    assert_same(*(fit.to_dict() for fit in fits))

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from math import inf, nan, pi
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.polynomial.legendre import legval
+from numpy.polynomial.legendre import legvander
 
 from statwright.core import words
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates
-from statwright.numerics.serial import LagProfile, Places
+from statwright.numerics.serial import LagProfile, Places, SerialErrors
 from statwright.table.periods import period_numbers
 from statwright.table.time_axis import Scale, TimeAxis
 
@@ -105,23 +106,33 @@ class TimeTerms:
     def __len__(self) -> int:
         return sum(len(term.kept) for term in self.terms)
 
-    def columns(self, periods: Floats, series: Ints | None = None) -> Floats:
+    def columns(
+        self, periods: Floats, series: Ints | None = None, out: Floats | None = None
+    ) -> Floats:
         """A row for each column. They are of about size 1, and about centred."""
+        found = np.empty((len(self), len(periods))) if out is None else out
         along = (2 * periods - self.first - self.last) / (self.last - self.first or 1)
-        axis, found = self.axis, list[Any]([np.empty((0, len(periods)))])
+        trends = legvander(along, max((term.degree for term in self.terms), default=0)).T
+        axis = self.axis
         moments = periods if axis.clock.scale == "plain" else axis.origin + axis.step * periods
-        for term in self.terms:
-            kept = np.array(term.kept)[:, None]
+        ends = accumulate(len(term.kept) for term in self.terms)
+        for term, end in zip(self.terms, ends, strict=True):
+            kept, own = np.array(term.kept), found[end - len(term.kept) : end]
             if term.cycle and term.kind == "wave":
                 turns = 2 * pi * term.cycle.phases(moments)
-                found.append(np.sin((kept // 2 + 1) * turns + kept % 2 * pi / 2))
+                sine, cosine = np.sin(turns), np.cos(turns)
+                own[:] = np.array([sine, cosine, 2 * sine * cosine, 1 - 2 * sine**2])[kept]
             elif term.cycle:
-                found.append((term.cycle.slots(moments) == kept) - 1 / term.cycle.n_slots)
+                own[:] = -1 / term.cycle.n_slots
+                places = np.full(term.cycle.n_slots + 1, -1)
+                places[kept] = np.arange(len(kept))
+                rows = places[term.cycle.slots(moments)]
+                own[rows[rows >= 0], np.flatnonzero(rows >= 0)] += 1
             elif term.kind in ("levels", "own trends"):
-                found.append((series == kept) * (1.0 if term.kind == "levels" else along))
+                own[:] = (series == kept[:, None]) * (1.0 if term.kind == "levels" else along)
             else:
-                found.append(legval(along, np.eye(term.degree + 1)[-1])[None])
-        return np.vstack(found)
+                own[:] = trends[term.degree]
+        return found
 
     def places(self, start: int, each: int = 1) -> dict[TimeTerm, list[int]]:
         """Where each term stands after ``start`` other columns, if a column becomes ``each``."""
@@ -163,7 +174,8 @@ class Timing:
 
     ``plain`` are its estimates with time ignored, and ``steps`` the columns that seldom change.
     The held terms have their ``effects``, beside these ``intercepts``. If the changes wander too,
-    they keep a correlation ``of_changes``.
+    they keep a correlation ``of_changes``. Errors that swing slowly ``beneath_noise`` have that
+    model, and the correlation is only the nearest.
     If rows share their periods, it may hold those fixed, and may judge the design's ``common``
     columns by a series ``of_means``. A panel's columns may have their slopes from ``within`` its
     series, and the correlation is then theirs. A model that was to stay as written has ``declined``
@@ -179,6 +191,7 @@ class Timing:
     common: tuple[int, ...] = ()
     within: tuple[int, ...] = ()
     of_changes: float = 0.0
+    beneath_noise: SerialErrors | None = None
     declined: Estimates | None = None
     intercepts: Floats = field(default_factory=lambda: np.empty(0))
     effects: Floats = field(default_factory=lambda: np.empty(0))
@@ -194,6 +207,10 @@ class Timing:
         ]
 
     @property
+    def errors(self) -> SerialErrors:
+        return self.beneath_noise or SerialErrors(self.correlation)
+
+    @property
     def on_changes(self) -> bool:
         """Whether so much carries over that the estimates rest on the changes."""
         return self.correlation >= _CHANGES
@@ -201,7 +218,8 @@ class Timing:
     @property
     def is_apart_from_levels(self) -> bool:
         """Whether a plain look at the levels may show something else."""
-        return bool(self.held.terms) or self.correlation >= _CHANGES / 2 or self.holds_periods
+        is_held = bool(self.held.terms) or self.holds_periods
+        return is_held or self.errors.correlation >= _CHANGES / 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ and has the eigenvalues of its block of the hat matrix, which is therefore never
 """
 
 from dataclasses import dataclass, replace
-from math import nan
+from math import nan, sqrt
 from typing import Self
 
 import numpy as np
@@ -15,8 +15,9 @@ import numpy as np
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.estimates import Estimates, JointTest, Satterthwaite, root_of
+from statwright.numerics.least_squares import upper
 
-_NOTHING, _NOISE = 1e-6, 1e-7
+_NOTHING, _NOISE, _MANY = 1e-6, 1e-7, 100
 
 
 def products_by_code(codes: Ints, size: int, rows: Floats, weights: Floats | None) -> Floats:
@@ -120,13 +121,29 @@ class Clustered(Estimates):
     def mapped(self, matrix: Floats) -> Self:
         return replace(super().mapped(matrix), basis=matrix @ self.basis)
 
+    def beside_others(self, root: Floats, share: float) -> Self:
+        """With this share of the covariance from another ``root``, which is all but exact."""
+        size = self.own.shape[1]
+        own = np.broadcast_to(share / _MANY * np.eye(size), (_MANY, size, size))
+        mixed = np.hstack([sqrt(1 - share) * self.root, sqrt(share) * root])
+        return replace(
+            self,
+            root=upper(mixed.T).T,
+            own=np.concatenate([(1 - share) * self.own, own]),
+            shared=np.pad(sqrt(1 - share) * self.shared, ((0, _MANY), (0, 0), (0, 0))),
+        )
+
     def plus(self, other: Self) -> Self:
-        """The sums with other estimates from the same clusters, if their errors are unrelated."""
+        """The sums with other estimates from the same clusters, if their errors are unrelated.
+
+        Only the other may be ``beside_others``.
+        """
 
         def beside(first: Floats, second: Floats) -> Floats:
             before = [(0, 0)] * (first.ndim - 2)
+            more = [(0, len(second) - len(first))] * (first.ndim - 2)
             after, ahead = [(0, n) for n in second.shape[-2:]], [(n, 0) for n in first.shape[-2:]]
-            return np.asarray(np.pad(first, before + after) + np.pad(second, before + ahead))
+            return np.asarray(np.pad(first, more + after) + np.pad(second, before + ahead))
 
         return replace(
             self,

@@ -1,6 +1,7 @@
 """The R code for the slopes of one series, with its trend and season and its correlation."""
 
 from collections.abc import Iterator
+from math import log
 
 from statwright.methods import rcode
 from statwright.models.fitting.fit import Fit
@@ -47,6 +48,9 @@ def series_call(fit: Fit, lines: list[str], formula: str) -> str:
     periods = f"d$.t <- round((d$.at {-axis.origin:+.15g}) / {axis.step:.15g})"
     terms = " + ".join([formula, *_terms(fit.timing.held)])
     errors = f"nlme::corCAR1({carried:.12g}, ~.t, fixed = TRUE)" * bool(carried)
+    if noisy := fit.timing.beneath_noise:
+        shape = f"c({-1 / log(noisy.correlation):.12g}, {noisy.nugget:.12g})"
+        errors = f"nlme::corExp({shape}, ~.t, nugget = TRUE, fixed = TRUE)"
     fitting = "fit <- " + rcode.call("nlme::gls", terms, "subset(d, !is.na(.t))", errors)
     shown = "summary(fit)  # The slopes, with their classical errors"
     return "; ".join([f"d$.at <- {moment}", periods, *lines, fitting, shown])

@@ -29,7 +29,12 @@ def timing_sentences(fit: Fit, lead: Term) -> Iterator[str]:
         return
     elif timing.holds_periods:
         yield f"It compares rows of the same {period}, since they rise and fall together."
-    if timing.on_changes:
+    if timing.beneath_noise:
+        yield (
+            f"The level may swing slowly beneath the noise, so this relates how each {period} "
+            "departs from those before it."
+        )
+    elif timing.on_changes:
         wander = "The series wander" if fit.problem.settings.series else "The series wanders"
         yield f"{wander}, so this relates the changes from one {period} to the next."
         if timing.of_changes:
@@ -109,9 +114,12 @@ def _notes(fit: Fit, timing: Timing) -> Iterator[str]:
     period, series = timing.held.axis.period, timing.of_means or timing
     if fit.problem.errors.by_period:
         share = words.percent(timing.correlation, 3 * (timing.correlation > 0.99))
+        errors = f"{share} of each {period}'s error to carry over to the next"
+        if timing.beneath_noise:
+            errors = f"each {period}'s error for a slow swing plus noise of its own"
         yield (
-            f"The fit takes {share} of each {period}'s error to carry over to the next. A trend "
-            "and a season are held fixed if the outcome clearly has them."
+            f"The fit takes {errors}. A trend and a season are held fixed if the outcome clearly "
+            "has them."
         )
     if timing.within:
         unit = words.listing(timing.held.axis.within)

@@ -53,7 +53,8 @@ def _say_timing(methods: MethodsParagraph, timing: Timing) -> None:
     period, series = timing.held.axis.period, timing.of_means or timing
     if timing.within:
         methods.say(
-            "Each {unit} was held fixed, and its errors were taken to be AR(1).",
+            "Each {unit} was held fixed, and its errors were taken to be AR(1). If they wandered, "
+            "and the slopes were alike, the clustered errors were drawn towards that model's.",
             unit=words.listing(timing.held.axis.within),
         )
     if timing.holds_periods:
@@ -64,7 +65,9 @@ def _say_timing(methods: MethodsParagraph, timing: Timing) -> None:
             "periods' means [Donald & Lang, 2007].",
             period=period,
         )
-    if series.on_changes:
+    if series.beneath_noise:
+        methods.say("The errors were taken to be AR(1) plus independent noise.")
+    elif series.on_changes:
         methods.say(
             "The estimates rest on the changes from one {period} to the next.", period=period
         )

@@ -12,9 +12,11 @@ from statwright.models.fitting.rows import DesignBlock, ModelRows
 from statwright.models.time_terms import TimeTerms
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.likelihoods import expit
-from statwright.numerics.serial import rounded_lags, whitened
+from statwright.numerics.serial import SerialErrors, rounded_lags, whitened
 
 _NUDGE, _LEAST_VARIANCE = 1e-4, 0.01
+# A count's local rate is that of a row and so many before it, with a few more that fit exactly.
+LOCAL_LAGS, _PRIOR_COUNT = 7, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +31,10 @@ class Stretch:
     lags: Floats
     borrowed: int = 0
 
-    def whitened(self, correlation: float) -> Floats:
-        return whitened(self.columns, self.lags, correlation)
-
     def as_changes(self, correlation: float) -> "Stretch":
         """Whitened. A series' first row is still a level, so nothing carries over from it."""
         lags = np.where(np.roll(self.lags, 1) < np.inf, self.lags, np.inf)
-        return Stretch(self.whitened(correlation), lags, self.borrowed)
+        return Stretch(whitened(self.columns, self.lags, correlation), lags, self.borrowed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +42,8 @@ class Linearised:
     """A model whose ``point`` moves it from ``start``: along ``directions``, then the held terms.
 
     Rows keep the weights that they have at the start, so that no prediction near 0 can give one
-    of them a weight without bound.
+    of them a weight without bound. Counts whose rate wanders may be far from any prediction, so a
+    model that ``is_local`` takes them on the log scale, near the rate of the last few rows.
     """
 
     family: Family
@@ -51,6 +51,7 @@ class Linearised:
     directions: Floats
     held: TimeTerms
     point: Floats
+    is_local: bool = False
 
     @cached_property
     def n_predictors(self) -> int:
@@ -86,18 +87,24 @@ class Linearised:
 
     def columns(self, block: DesignBlock) -> Floats:
         assert block.period is not None
+        if self.family.is_least_squares or self.is_local:
+            return self._plain_columns(block)[None]
         held = self.held.columns(block.period, block.series)
-        own = self.directions.transpose(0, 2, 1) @ block.x
-        eta, weights = self.predictors(block, held), self.root_weights(block)
-        residuals = (self._observed(block) - self._expected(eta))[:, None]
-        if self.family.is_least_squares:
-            columns = np.concatenate([own, held[None], residuals], axis=1)
-        else:
-            rises = self._rises(eta)
-            along = np.einsum("ckn,ks->csn", rises, self.slopes)[:, None] * held[:, None]
-            parts = np.einsum("ckn,kjn->cjn", rises, own), along.reshape(len(rises), -1, len(block))
-            columns = np.concatenate([*parts, residuals], axis=1)
-        return np.multiply(columns, weights[:, None], out=columns)
+        own, eta = self.directions.transpose(0, 2, 1) @ block.x, self.predictors(block, held)
+        rises, residuals = self._rises(eta), (self._observed(block) - self._expected(eta))[:, None]
+        along = np.einsum("ckn,ks->csn", rises, self.slopes)[:, None] * held[:, None]
+        parts = np.einsum("ckn,kjn->cjn", rises, own), along.reshape(len(rises), -1, len(block))
+        columns = np.concatenate([*parts, residuals], axis=1)
+        return np.multiply(columns, self.root_weights(block)[:, None], out=columns)
+
+    def _plain_columns(self, block: DesignBlock) -> Floats:
+        assert block.period is not None
+        columns = np.empty((self.width + 1, len(block)))
+        np.matmul(self.directions[0].T, block.x, out=columns[: self.n_own])
+        held = self.held.columns(block.period, block.series, out=columns[self.n_own : -1])
+        eta = self.predictors(block, held)[0]
+        columns[-1] = _local_residuals(block, eta) if self.is_local else block.y - eta
+        return columns if block.weights is None else columns * np.sqrt(block.weights)
 
     def stretch(self, block: DesignBlock) -> Stretch:
         return Stretch(self.columns(block), rounded_lags(gaps_before(block)), n_borrowed(block))
@@ -110,8 +117,8 @@ class Linearised:
         return (block.y == np.arange(self.n_predictors + 1)[:, None]).astype(np.float64)
 
     def _expected(self, eta: Floats) -> Floats:
-        if (likelihood := self.family.likelihood) is None:
-            return eta
+        likelihood = self.family.likelihood
+        assert likelihood is not None
         if self.family.is_ordered:
             return expit(eta)
         return likelihood.expected(eta)[-1 if self.family.has_one_predictor else 0 :]
@@ -125,17 +132,16 @@ class Linearised:
     def weights_of_terms(self, block: DesignBlock) -> Floats:
         """What a further term of the one linear predictor would be multiplied by."""
         assert block.period is not None
-        if self.family.is_least_squares:
-            return self.root_weights(block)
+        if self.family.is_least_squares or self.is_local:
+            return np.ones(len(block)) if block.weights is None else np.sqrt(block.weights)
         eta = self.predictors(block, self.held.columns(block.period, block.series))
         return np.asarray(self.root_weights(block) * self._rises(eta)[0])
 
     def root_weights(self, block: DesignBlock) -> Floats:
         """One over each value's standard deviation at the start, but for a common scale."""
         weights = np.ones(len(block)) if block.weights is None else block.weights
-        if (likelihood := self.family.likelihood) is None:
-            return np.sqrt(weights)[None]
-        eta = block.shifted(self.start @ block.x)
+        likelihood, eta = self.family.likelihood, block.shifted(self.start @ block.x)
+        assert likelihood is not None
         variances = self._expected(eta)
         if self.family.is_ordered:
             variances = variances * (1 - variances)
@@ -147,6 +153,16 @@ class Linearised:
         )
 
 
+def _local_residuals(block: DesignBlock, eta: Floats) -> Floats:
+    """The log of each count over its prediction, as a straight line from the local ratio."""
+    both, series = np.array([block.y, np.exp(eta.clip(-50, 50))]), block.series
+    sums = both + _PRIOR_COUNT
+    for lag in range(1, LOCAL_LAGS + 1):
+        sums[:, lag:] += both[:, :-lag] * (series is None or series[lag:] == series[:-lag])
+    ratios = sums[0] / sums[1]
+    return np.asarray(np.log(ratios) + block.y / (ratios * both[1]) - 1)
+
+
 @dataclass(frozen=True, kw_only=True)
 class SerialWorking(Working):
     """The same for the checks, whose residuals are what does not carry over from the row before.
@@ -155,29 +171,35 @@ class SerialWorking(Working):
     """
 
     model: Linearised
-    correlation: float
+    errors: SerialErrors
     means: Floats
+    has_intercept: bool
 
     def centre(self, kept: Ints) -> Floats:
         return self.means
 
     def residuals(self, block: DesignBlock) -> "Residuals":
         stretch = self.model.stretch(block)
-        white = block.counted(stretch.whitened(self.correlation)[0])
+        white = block.counted(self.errors.whitened(stretch.columns[0], stretch.lags))
         eta, z = self.coefficients @ block.x, self.transform.T @ white[:-1]
         return _Whitened(self, block, eta, None, white[-1] / self.scale, stretch.lags, z)
 
     def drawn(self, rows: ModelRows, some: DesignBlock) -> Residuals:
         """Those of ``some`` of the rows, each of which needs the one before it."""
-        found = np.hstack(rows.fold(partial(self._among, some.row_numbers)))
+        found = np.hstack(rows.fold(partial(self._among, np.sort(some.row_numbers))))
         numbers, pearson, *z = found[:, np.argsort(found[0])]
         assert len(numbers) == len(some)
         eta, lags = self.coefficients @ some.x, np.full(len(some), np.inf)
         return _Whitened(self, some, eta, None, pearson, lags, np.array(z))
 
     def _among(self, row_numbers: Ints, block: DesignBlock) -> list[Floats]:
-        found, wanted = self.residuals(block), np.isin(block.row_numbers, row_numbers)
+        places = np.searchsorted(row_numbers, block.row_numbers)
+        wanted = row_numbers.take(places, mode="clip") == block.row_numbers
         wanted[: n_borrowed(block)] = False
+        if not (self.errors.nugget or self.model.is_local):
+            needed = np.append(0, 1 + np.flatnonzero((wanted | np.roll(wanted, -1))[1:]))
+            block, wanted = block.take(needed), wanted[needed]
+        found = self.residuals(block)
         return [np.vstack([block.row_numbers, found.pearson, found.z])[:, wanted]]
 
 
@@ -191,6 +213,12 @@ class _Whitened(Residuals):
     def z(self) -> Floats:
         return self.orthonormal
 
+    @cached_property
+    def on_coefficients(self) -> Floats:
+        """The intercept centres all the rows, though a walk's first row alone would fix it."""
+        z = self.z[self.working.has_intercept :]
+        return np.asarray(np.einsum("ij,ij->j", z, z))
+
     def weighted(self, columns: Floats) -> Floats:
         weights = self.working.model.weights_of_terms(self.block)
-        return whitened(columns * weights, self.lags, self.working.correlation)
+        return self.working.errors.whitened(columns * weights, self.lags)

@@ -1,6 +1,6 @@
 """A model's rows in the order of time, each after the ones before it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
@@ -53,12 +53,17 @@ class OrderedRows:
         )
         return cls(encoder, batches, list(before), reach)
 
-    def stretches(self, size: int) -> Parts[Iterator[DesignBlock]]:
+    def stretches(self, size: int) -> Parts[Iterable[DesignBlock]]:
         """Blocks whose first rows were the last of the block before, and so count 0 here."""
         encoder, before, reach = self.encoder, self.before, self.reach
         return self.batches.map_numbered(
             lambda at, own: _cut(encoder, size, reach, before[at], own)
         )
+
+    def whole(self) -> Parts[Iterable[DesignBlock]]:
+        """A single block, which is held here."""
+        batch = Batch.joined(self.batches.gather(_WORK))
+        return Parts.whole(list(_cut(self.encoder, len(batch), self.reach, self.before[0], batch)))
 
 
 def _with_key(table: Table, encoder: BlockEncoder) -> tuple[Table, str | None]:
@@ -84,7 +89,10 @@ def _cut(
     encoder: BlockEncoder, size: int, reach: int, before: Batch, batch: Batch
 ) -> Iterator[DesignBlock]:
     for start in range(0, len(batch), size):
-        some = Batch.joined([before, batch.take(slice(start, start + size))])
+        if start < reach:
+            some = Batch.joined([before, batch.take(slice(start, start + size))])
+        else:
+            some = batch.take(slice(start - reach, start + size))
         block = encoder.encode(some)
         period = block.row_numbers.astype(np.float64) if block.period is None else block.period
         yield replace(

@@ -29,7 +29,7 @@ from statwright.models.time_terms import SELDOM, TimeTerms, Timing
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.clustered import Clustered
 from statwright.numerics.estimates import Estimates, with_errors_of
-from statwright.numerics.serial import rounded_lags
+from statwright.numerics.serial import MOST_WHOLE, rounded_lags
 from statwright.table.column import Column
 
 Method = Callable[[Problem, bool], Fit]
@@ -218,9 +218,11 @@ def _by_period_means(fit: Fit, found: _PeriodMeans, common: list[int], possible:
         rows = replace(
             rows, encoder=replace(rows.encoder, design=fit.model.design, absorption=None)
         )
-    solved = solve_serial(
-        fit, partial(_means_in_order, rows, found.periods), possible, common, steps
+    source, is_whole = (
+        partial(_means_in_order, rows, found.periods),
+        len(found.periods) <= MOST_WHOLE,
     )
+    solved = solve_serial(fit, source, possible, (common, steps), is_whole=is_whole, of_rows=False)
     slopes = fit.model.slopes(common[fit.model.design.intercept :])
     ratio = float(np.min(own.std_errors(slopes) / solved.estimates.std_errors(slopes)))
     if not (solved.timing.held.terms or _WIDER * ratio < 1):

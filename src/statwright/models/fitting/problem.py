@@ -84,6 +84,12 @@ class Problem:
         return max(len(self.outcome.levels) - 1, 1)
 
     @property
+    def is_flag(self) -> bool:
+        """Whether the outcome has only two values."""
+        span = self.seen.spans.get(self.outcome.expression)
+        return self.family.is_binary or bool(span and span.few)
+
+    @property
     def null_intercepts(self) -> Floats:
         """About those of a family with a likelihood, in the model that has no slopes."""
         assert self.family.likelihood is not None

@@ -169,10 +169,7 @@ class BlockEncoder:
             series=None if self.series is None else batch[self.series],
         )
         if self.absorption is not None:
-            codes = self.absorption.codes(batch.columns)
-            fitted = self.absorption.fitted(codes)
-            np.subtract(block.x, fitted[:-1], out=block.x)
-            return replace(block, offset=block.shifted(fitted[-1]), absorbed=codes)
+            return self.absorbed(block, batch)
         if self.random is None:
             return block
         z, units = self.random.encode(batch.columns, len(batch))
@@ -181,6 +178,15 @@ class BlockEncoder:
                 block, offset=block.shifted(self.random.matrix(z, units) @ self.effects)
             )
         return replace(block, z=z, units=units)
+
+    def absorbed(self, block: DesignBlock, batch: Batch) -> DesignBlock:
+        """The block of these rows less any absorption, which overwrites its design."""
+        if self.absorption is None:
+            return block
+        codes = self.absorption.codes(batch.columns)
+        fitted = self.absorption.fitted(codes)
+        np.subtract(block.x, fitted[:-1], out=block.x)
+        return replace(block, offset=block.shifted(fitted[-1]), absorbed=codes)
 
 
 def rows_in_block(budget: Budget, width: int, wanted: int = BLOCK_ROWS) -> int:

@@ -1,13 +1,14 @@
 """Generalised least squares for a series of any family, with its trend and season held fixed.
 
 The errors are taken to be AR(1), whose correlation is found by REML and may all but reach 1. The
-estimates then rest on the changes. In R: ``nlme::gls(correlation = corCAR1())``.
+estimates then rest on the changes. In R: ``nlme::gls(correlation = corCAR1())``. Beside slow
+predictors, a series that is held whole may also have noise on top of that.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from math import sqrt
+from math import inf, sqrt
 from operator import add
 
 import numpy as np
@@ -21,21 +22,29 @@ from statwright.models.fitting.problem import Problem
 from statwright.models.time_terms import GROWTH_WANDERS, Suspects, TimeTerms, Timing, choose_terms
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Satterthwaite
-from statwright.numerics.least_squares import cholesky, invert
-from statwright.numerics.serial import LagProfile, LagSums, Leftovers, correlations_to_try
+from statwright.numerics.least_squares import invert
+from statwright.numerics.serial import (
+    LagProfile,
+    LagSums,
+    Leftovers,
+    SerialErrors,
+    correlations_to_try,
+)
+from statwright.numerics.wandering import ChosenErrors, chosen_errors
 
 Source = Callable[[Linearised], Parts[Iterable[Stretch]]]
 _MOST_STEPS, _SETTLED, _LONGEST_STEP = 60, 1e-4, 2.0
 # On a link's scale, a term that separates the outcome is kept finite by a prior this wide.
 _PRIOR_SD = 5.0
-_TRUSTED = 0.3
+_TRUSTED, _STILL_ALIKE, _SLACK = 0.3, 0.15, 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class SerialSolution:
     """``transform`` makes the whitened columns orthonormal, and ``scale`` is the errors' SD.
 
-    ``explained`` is the share of the whitened outcome that the design adds to the held terms.
+    ``explained`` is the share of the whitened outcome that the design adds to the held terms, and
+    ``still_alike`` the autocorrelation that whitening leaves.
     """
 
     model: Linearised
@@ -45,36 +54,61 @@ class SerialSolution:
     classical: Satterthwaite
     estimates: Satterthwaite
     explained: float
+    still_alike: float
 
 
 def solve_serial(
-    fit: Fit, source: Source, possible: TimeTerms, free: Sequence[int], steps: Sequence[int]
+    fit: Fit,
+    source: Source,
+    possible: TimeTerms,
+    columns: tuple[Sequence[int], Sequence[int]],
+    *,
+    is_whole: bool,
+    of_rows: bool,
 ) -> SerialSolution:
-    """From a fit that ignores time, with new coefficients for the design's ``free`` columns.
+    """From a fit that ignores time, with new coefficients for the first list of ``columns``.
 
-    Those in ``steps`` seldom change, as the column for a law does.
+    The second are those that seldom change, as the column for a law does. A source that
+    ``is_whole`` gives a single stretch, and one ``of_rows`` has no means of them.
     """
+    free, steps = columns
     announce("Allowing for time")
     tried = correlations_to_try(fit.problem.n)
     profile_of = partial(_profile, source, tried, fit.problem)
-    for start in _starts(fit, free):
+    for start, is_bare in _starts(fit, free):
         model, suspects = _started(fit, start, possible, free, steps)
+        model = replace(model, is_local=is_bare and of_rows and model.family.is_count)
         profile, places = profile_of(model), possible.places(model.n_own, model.slopes.shape[1])
         choice = choose_terms(possible, places, profile, suspects)
         if tried[choice.at] >= _TRUSTED:
             break
-    model, at = model.holding(choice.held), choice.at
+    begun, at, n_levels = model.holding(choice.held), choice.at, suspects.n_intercepts
+    is_slow = is_whole and suspects.are_slow(profile, choice.places)
     profile = profile.narrowed([*range(model.n_own), *choice.places, -1])
-    n_levels = suspects.n_intercepts
-    begun = model
+    if is_slow:
+        whole, noisy = _whole(source, begun), not begun.family.is_least_squares
+        slopes = slice(n_levels, begun.n_own)
+        chosen = chosen_errors(profile, at, whole.columns, whole.lags, slopes, has_noise=noisy)
+    else:
+        chosen = ChosenErrors(SerialErrors(float(tried[at])), at, profile.doubt(at))
+    own_steps = tuple(at for at in steps if at in free and fit.model.design.regressors[at].parts)
+    timing = Timing(begun.held, fit.model.estimates.values, float(tried[chosen.at]), own_steps)
+    at, model, most_sure = chosen.at, begun, inf
+    if chosen.errors.nugget:
+        timing = replace(timing, beneath_noise=chosen.errors)
+        profile_of, at = partial(_noisy_profile, source, chosen.errors, fit.problem), 1
+        profile = profile_of(model)
     if model.family.is_least_squares:
         model = replace(model, point=_step(profile, at, n_levels, np.zeros(model.width), model))
     else:
+        score = profile.gain(at, _all_but_slopes(model, n_levels), range(n_levels, model.n_own))
         model, profile = _iterated(model, profile, profile_of, at, n_levels)
-    own_steps = tuple(at for at in steps if at in free and fit.model.design.regressors[at].parts)
-    timing = Timing(model.held, fit.model.estimates.values, float(tried[at]), own_steps)
-    solved = _solution(source, model, profile, at, suspects, timing)
-    if not (timing.on_changes and model.family.is_least_squares and model.n_own > n_levels):
+        if is_slow and is_bare and not model.is_local:
+            most_sure = score.statistic * score.df
+    solve = partial(_solution, suspects=suspects, timing=timing, is_flag=fit.problem.is_flag)
+    solved = solve(source, model, profile, at, chosen, most_sure=most_sure)
+    may_grow = timing.on_changes and not timing.beneath_noise and solved.still_alike > _STILL_ALIKE
+    if not (may_grow and model.family.is_least_squares and model.n_own > n_levels):
         return solved
     # The changes may wander in their turn, as those of a population do, and are whitened again.
     changes = partial(_of_changes, source, timing.correlation)
@@ -83,16 +117,30 @@ def solve_serial(
         return solved
     second.products[0] = profile.products[0]
     model = replace(begun, point=_step(second, at, n_levels, np.zeros(model.width), begun))
-    again = _solution(changes, model, second, at, suspects, timing)
+    chosen = ChosenErrors(SerialErrors(float(tried[at])), at, second.doubt(at))
+    again = solve(changes, model, second, at, chosen)
     timing = replace(again.timing, of_changes=float(tried[at]))
     return replace(again, timing=timing, transform=solved.transform, scale=solved.scale)
+
+
+def _whole(source: Source, model: Linearised) -> Stretch:
+    ((stretch,),) = source(model).map(list).gather()
+    return stretch
+
+
+def _noisy_profile(
+    source: Source, errors: SerialErrors, problem: Problem, model: Linearised
+) -> LagProfile:
+    """Its first place is that of independent errors, and its second that of these."""
+    whole, kinds = _whole(source, model), [SerialErrors(0.0), errors]
+    return LagProfile.of_whole(kinds, whole.columns, whole.lags, _values_a_row(problem))
 
 
 def _of_changes(source: Source, correlation: float, model: Linearised) -> Parts[Iterable[Stretch]]:
     return source(model).map(lambda some: (one.as_changes(correlation) for one in some))
 
 
-def _starts(fit: Fit, free: Sequence[int]) -> Iterator[Floats]:
+def _starts(fit: Fit, free: Sequence[int]) -> Iterator[tuple[Floats, bool]]:
     """A spurious slope bends a link's weights, and so hides how much carries over.
 
     The rows are first seen without slopes, and the fit is trusted only if little then does.
@@ -100,8 +148,8 @@ def _starts(fit: Fit, free: Sequence[int]) -> Iterator[Floats]:
     model = fit.model
     values = model.estimates.values.reshape(model.n_predictors, -1)
     if model.family.likelihood and model.design.intercept and len(free) == len(model.kept):
-        yield np.outer(fit.problem.null_intercepts, np.eye(model.width)[0])
-    yield values
+        yield np.outer(fit.problem.null_intercepts, np.eye(model.width)[0]), True
+    yield values, False
 
 
 def _started(
@@ -189,43 +237,57 @@ def _iterated(
     return model, profile
 
 
+def _all_but_slopes(model: Linearised, n_levels: int) -> list[int]:
+    return [*range(n_levels), *range(model.n_own, model.width)]
+
+
 def _solution(
     source: Source,
     model: Linearised,
     profile: LagProfile,
     at: int,
+    chosen: ChosenErrors,
+    *,
     suspects: Suspects,
     timing: Timing,
+    is_flag: bool,
+    most_sure: float = inf,
 ) -> SerialSolution:
-    n_levels, n_own, every = suspects.n_intercepts, model.n_own, list(range(model.width))
-    df = profile.n - model.width
-    left = float(profile.left_over(at, every, [-1])[0, 0])
-    scale = sqrt(max(left, 1e-14 * profile.products[at, -1, -1], 1e-300) / df)
-    transform = invert(cholesky(profile.products[at, :-1, :-1]))
+    """The slopes' chi-square is held to about ``most_sure``, that of the score test.
+
+    A slow predictor can all but separate a label that seldom changes, and leave no residuals.
+    """
+    n_levels, n_own = suspects.n_intercepts, model.n_own
+    df, scale = profile.n - model.width, sqrt(profile.variances([at])[0])
+    transform = invert(profile.factor(at))
     # The intercepts take on the held terms' means, and so are those of the average period.
     plain, to_own = profile.products[0, :n_levels], np.eye(n_own, model.width)
     to_own[:n_levels, n_own:] = np.linalg.solve(plain[:, :n_levels], plain[:, n_own:-1])
     to_design = model.directions.reshape(-1, n_own) @ to_own
     values, root = model.start.ravel() + to_design @ model.point, to_design @ transform * scale
-    classical = Satterthwaite(values, root, df, moves=profile.doubt(at)[None])
-    step = partial(_leftovers, float(profile.correlations[at]), transform, scale)
-    with one_blas_thread():
-        spread, doubt = source(model).map(step).reduce(add).widening(profile.n)
     slopes = (suspects.coefficients + model.point[:n_own])[n_levels:]
-    others = [*every[:n_levels], *every[n_own:]]
-    gain = float(slopes @ profile.left_over(at, others, every[n_levels:n_own]) @ slopes)
+    left_of_them = profile.left_over(at, _all_but_slopes(model, n_levels), range(n_levels, n_own))
+    gain = float(slopes @ left_of_them @ slopes)
+    root *= sqrt(max((gain / scale**2 + _SLACK) / (most_sure + _SLACK), 1))
+    root[:, :n_levels] *= chosen.of_level
+    classical = Satterthwaite(values, root, df, moves=chosen.doubt[None])
+    step = partial(_leftovers, chosen.errors, transform, scale)
+    with one_blas_thread():
+        left = source(model).map(step).reduce(add)
+    spread, doubt = left.widening(profile.n, discount=is_flag)
     robust = replace(classical, root=root @ spread, moves=np.array([*classical.moves, doubt]))
     explained = gain / (gain + scale**2 * df)
     timing = replace(timing, intercepts=model.coefficients[:, 0], effects=model.point[n_own:])
-    return SerialSolution(model, timing, transform, scale, classical, robust, explained)
+    alike = float(left.alike[1] / (left.alike[0] or 1))
+    return SerialSolution(model, timing, transform, scale, classical, robust, explained, alike)
 
 
 def _leftovers(
-    correlation: float, transform: Floats, scale: float, some: Iterable[Stretch]
+    errors: SerialErrors, transform: Floats, scale: float, some: Iterable[Stretch]
 ) -> Leftovers:
     found = Leftovers.none(len(transform))
     for one in some:
-        white = one.whitened(correlation)
+        white = errors.whitened(one.columns, one.lags)
         columns, residuals = transform.T @ white[:, :-1], white[:, -1] / scale
         found += Leftovers.of(columns, residuals, one.lags, one.borrowed)
     return found

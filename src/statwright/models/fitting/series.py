@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from math import nan, sqrt
+from math import log, nan, sqrt
 
 import numpy as np
 
 from statwright.engine.parts import Parts
 from statwright.models.error_kinds import CLASSICAL
+from statwright.models.fitting.cycles import with_cycles_seen
 from statwright.models.fitting.fit import Fit, FitMethod
-from statwright.models.fitting.linearised import Linearised, SerialWorking, Stretch
+from statwright.models.fitting.linearised import LOCAL_LAGS, Linearised, SerialWorking, Stretch
 from statwright.models.fitting.neighbours import OrderedRows, gaps_before, n_borrowed
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.rows import DesignBlock, ModelRows
@@ -20,10 +21,13 @@ from statwright.models.formula.arithmetic import Expression
 from statwright.models.time_terms import SELDOM, TimeTerms
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import Satterthwaite
-from statwright.numerics.serial import LEFTOVER_LAGS
+from statwright.numerics.serial import (
+    LEFTOVER_LAGS,
+    MOST_WHOLE,
+)
 
 _METHOD = FitMethod("series_")
-_FEWEST_SPARE_ROWS = 3
+_FEWEST_SPARE_ROWS, _MOST_WHOLE_CELLS = 3, 2_000_000
 
 
 def fit_series(problem: Problem, ordinary: Callable[[Problem], Fit], *, checked: bool) -> Fit:
@@ -32,19 +36,22 @@ def fit_series(problem: Problem, ordinary: Callable[[Problem], Fit], *, checked:
     fit = ordinary(plain)
     if not fit.model.dispersion or problem.n < len(fit.model.kept) + _FEWEST_SPARE_ROWS:
         return fit
-    ordered = OrderedRows.of(problem.rows, LEFTOVER_LAGS + 2, problem.n)
+    ordered = OrderedRows.of(problem.rows, LEFTOVER_LAGS + 2 + LOCAL_LAGS, problem.n)
     possible = _possible_terms(problem)
     width = 2 * problem.n_predictors**2 * (len(problem.design) + len(possible))
-    rows = replace(
-        problem.rows, given=(blocks := ordered.stretches(problem.rows.block_rows(width)))
-    )
+    is_whole = problem.n <= min(MOST_WHOLE, _MOST_WHOLE_CELLS / width)
+    blocks = ordered.whole() if is_whole else ordered.stretches(problem.rows.block_rows(width))
+    rows = replace(problem.rows, given=blocks)
 
     def source(model: Linearised) -> Parts[Iterable[Stretch]]:
         return blocks.map(partial(_stretches, model))
 
+    possible = with_cycles_seen(possible, rows, problem.n)
     changes, sums = rows.fold(_changes_and_sums)
     steps = np.flatnonzero(changes < SELDOM * problem.n).tolist()
-    solved = solve_serial(fit, source, possible, fit.model.kept.tolist(), steps)
+    solved = solve_serial(
+        fit, source, possible, (fit.model.kept.tolist(), steps), is_whole=is_whole, of_rows=True
+    )
     figures = {"autocorrelation": solved.timing.correlation} | fit.model.family.extras
     estimates, classical, dispersion = solved.estimates, solved.classical, fit.model.dispersion
     if problem.family.is_least_squares:
@@ -53,6 +60,10 @@ def fit_series(problem: Problem, ordinary: Callable[[Problem], Fit], *, checked:
         estimates, classical = (
             _near_its_rows(fit, one, dispersion) for one in (estimates, classical)
         )
+    if solved.model.is_local:
+        seen, predicted = rows.fold(partial(_totals, solved.model))
+        values = estimates.values + log(seen / predicted) * np.eye(fit.model.width)[0]
+        estimates, classical = (replace(one, values=values) for one in (estimates, classical))
     model = replace(fit.model, estimates=estimates, dispersion=dispersion)
     fit = replace(fit, problem=problem, model=model, classical=classical, figures=figures)
     fit = replace(fit, method=_METHOD, timing=solved.timing, working=None)
@@ -77,6 +88,13 @@ def _changes_and_sums(stretch: DesignBlock) -> Floats:
     borrowed, follows = n_borrowed(stretch), np.isfinite(gaps_before(stretch))
     changes = (np.diff(stretch.x, prepend=nan) != 0) & follows
     return np.array([changes[:, borrowed:].sum(axis=1), stretch.x[:, borrowed:].sum(axis=1)])
+
+
+def _totals(model: Linearised, stretch: DesignBlock) -> Floats:
+    """The counts and their predictions, which a fit on the log scale leaves too low."""
+    assert stretch.period is not None
+    eta = model.predictors(stretch, model.held.columns(stretch.period, stretch.series))[0]
+    return np.asarray(stretch.weighed(np.array([stretch.y, np.exp(eta)])).sum(axis=1))
 
 
 def _figures(ordinary: Fit, solved: SerialSolution) -> dict[str, float]:
@@ -117,8 +135,9 @@ def _examined(fit: Fit, rows: ModelRows, solved: SerialSolution, means: Floats) 
         family.likelihood,
         solved.scale if family.is_least_squares else 1.0,
         model=solved.model,
-        correlation=solved.timing.correlation,
+        errors=solved.timing.errors,
         means=means,
+        has_intercept=problem.design.intercept,
     )
     problem = replace(problem, rows=rows)
     sums = residual_sums(problem, working, fit.model.kept, checked=True)
