@@ -67,7 +67,16 @@ def trial(rng):
     }
 
 
-@pytest.mark.parametrize("made", [lambda _: sales(), wide, ledger, panel, trial])
+def hourly(rng):
+    hour, level = np.arange(N), rng.normal(size=N).cumsum()
+    return {
+        "time": pl.Series(np.datetime64("2020-01-01", "ms") + hour * 3_600_000),
+        "load": 100 + level + 5 * np.sin(hour * np.pi / 12) + rng.normal(size=N),
+        "temp": level / 3 + rng.normal(size=N),
+    }
+
+
+@pytest.mark.parametrize("made", [lambda _: sales(), wide, ledger, panel, trial, hourly])
 def test_a_report_takes_under_twenty_passes(made):
     table = sw.read(pl.DataFrame(made(np.random.default_rng(3))))
     budget = Budget(1 << 30, 1, cells=4 * N, block=N // 2, short=N // 5, room=1 << 24)

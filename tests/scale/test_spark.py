@@ -73,7 +73,8 @@ def test_spark_agrees_with_memory(name, table, tmp_path):
     assert_same(answer(name, table, tmp_path / "parted"), whole)
 
 
-def test_a_relayed_sort(table, monkeypatch):
+def test_a_relayed_sort(backend, monkeypatch):
+    table = in_parts(sales().select("chance"), backend, PART_ROWS)
     monkeypatch.setattr("statwright.engine.ranges.FAN_OUT", 3)
     ranks = table.ranked("chance").pieces(["chance"]).map(sw.Table.to_polars).gather()
     assert pl.concat(ranks)["chance"].equals(sales()["chance"].rank())

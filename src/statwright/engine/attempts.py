@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.errors import StatwrightError
-from statwright.engine.parts import Loaded, Parts
+from statwright.engine.parts import PASS, Loaded, PartOutput, Parts, Pass
 
 T = TypeVar("T")
 S = TypeVar("S")
@@ -53,17 +53,30 @@ def attempted(parts: Parts[T]) -> Parts[T | StatwrightError]:
     return Parts(parts.backend, parts.count, parts.fields, make)
 
 
+def _merged(merge: Callable[[T, T], T], first: Any, later: Any) -> T | StatwrightError:
+    if isinstance(first, StatwrightError):
+        return first_error(first, later) if isinstance(later, StatwrightError) else first
+    return later if isinstance(later, StatwrightError) else attempt(merge, first, later)
+
+
 def reduced(parts: Parts[T], merge: Callable[[T, T], T]) -> T:
     """One pass. A refusal names the first row at fault, and counts those of all the parts."""
+    found: Any = attempted(parts).reduce(partial(_merged, merge))
+    return _raised(found)
 
-    def merged(first: T | StatwrightError, later: T | StatwrightError) -> T | StatwrightError:
-        if isinstance(first, StatwrightError):
-            return first_error(first, later) if isinstance(later, StatwrightError) else first
-        return later if isinstance(later, StatwrightError) else attempt(merge, first, later)
 
-    if isinstance(found := attempted(parts).reduce(merged), StatwrightError):
-        raise found
-    return found
+def kept_singly(
+    parts: Parts[T], survey: Callable[[T], S], merge: Callable[[S, S], S]
+) -> tuple[Parts[T], S]:
+    """Store the values and survey them, in one pass."""
+
+    def output(value: T | StatwrightError) -> PartOutput:
+        if isinstance(value, StatwrightError):
+            return PartOutput([None], state=value)
+        return PartOutput([value], state=survey(value))
+
+    found = Pass(attempted(parts).map(output), PASS, 1, merge=partial(_merged, merge)).run()
+    return found.kept[0], _raised(found.state)
 
 
 def kept(

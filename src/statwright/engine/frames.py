@@ -9,7 +9,7 @@ import polars as pl
 
 from statwright.core.budget import Budget
 from statwright.core.lazy import lazy
-from statwright.engine.attempts import kept
+from statwright.engine.attempts import kept_singly
 from statwright.engine.parts import PASS, Parts
 from statwright.engine.ranges import Ranges, Runs, addresses, in_order, to_every_block
 from statwright.numerics.arrays import Ints, sorted_by_code
@@ -61,7 +61,7 @@ class Frames(SizedParts[Frame]):
         def merge(first: _Survey, later: _Survey) -> _Survey:
             return first[0] + later[0], first[1]
 
-        frames, survey = kept(parts.map(lambda f: [f]), lambda f: ([len(f)], f.clear()), merge)
+        frames, survey = kept_singly(parts, lambda f: ([len(f)], f.clear()), merge)
         return cls(frames, *survey)
 
     def viewed(self, function: Callable[[Frame], Frame]) -> Self:

@@ -68,8 +68,8 @@ def link_of(rows: ReportRows, table: Table, plain: Relationship, outcome: str) -
     own = rows.honouring(table, [outcome], [other])
     if not (own.doubts or own.table.structure.cluster):
         own = replace(own, findings=[*own.findings, *_doubts_of_traits(rows, [outcome, other])])
-    granted = [rows.honouring(table, [outcome], [other], own.doubts).table] if own.doubts else []
-    found, *doubted = table.map_together(lambda t: tested(t, plain, outcome), [own.table, *granted])
+    granted = [rows.honouring(table, [outcome], [other], own.doubts)] if own.doubts else []
+    found, *doubted = table.map_together(lambda t: tested(t, plain, outcome), [own, *granted])
     if not (found and doubted):
         return Link(own, found, found)
     (if_so,) = doubted
@@ -90,7 +90,8 @@ def _doubts_of_traits(rows: ReportRows, names: Sequence[str]) -> list[Finding]:
     ][:1]
 
 
-def tested(table: Table, plain: Relationship, outcome: str) -> Relationship | None:
+def tested(rows: Honouring, plain: Relationship, outcome: str) -> Relationship | None:
+    table = rows.table
     roles, other = table.structure, plain.x if outcome == plain.y else plain.y
     if roles.is_plain:
         return plain
@@ -105,6 +106,7 @@ def tested(table: Table, plain: Relationship, outcome: str) -> Relationship | No
     if model is None:
         return None
     if roles.time:
+        rows.fitted.update({(outcome, other): model} if table.shares_passes else {})
         wald, n = _chi_square(FittedGroups(model.fit).test()), model.fit.problem.n
         if _is_by_changes(table, model.outcome, model.predictor):
             # Units that differ widen the error, but do not loosen the link within each.

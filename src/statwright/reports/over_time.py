@@ -73,12 +73,12 @@ class OverTime:
             if adds_up and not (axis and axis.within and np.ptp(series_of(table, request).counts)):
                 request = replace(request, statistic="sum", by=[by] if by and not private else [])
                 each = []
-            facts = trend_of(table, request)
             is_single = bool(axis and not axis.within and not private)
             others = [*others[: _MOST_OTHERS * is_single * (1 + (table.n <= _SHORT))], *each]
-            further = table.map_together(
-                lambda other: series_of(table, SeriesRequest(other, time, statistic="mean")),
-                [other for other in others if other != name],
+            means = (SeriesRequest(own, time, statistic="mean") for own in others if own != name)
+            facts, *further = table.together(
+                partial(trend_of, table, request),
+                *(partial(series_of, table, own) for own in means),
             )
         except StatwrightError:
             return None

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -37,10 +37,14 @@ _NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re
 
 @dataclass(frozen=True, eq=False)
 class Honouring:
-    """A table under the roles of one question, with a finding for each of them."""
+    """A table under the roles of one question, with a finding for each of them.
+
+    On a cluster, ``fitted`` keeps a series' models by their two columns, as each takes many passes.
+    """
 
     table: Table
     findings: Sequence[Finding]
+    fitted: dict[tuple[str, str], Any] = field(default_factory=dict)
 
     @property
     def doubts(self) -> list[Finding]:

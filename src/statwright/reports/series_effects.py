@@ -34,8 +34,10 @@ class SeriesEffect:
     logged: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, table: Table, outcome: str, predictor: str) -> "SeriesEffect":
-        model = LinkModel.of(table, outcome, predictor)
+    def of(
+        cls, table: Table, outcome: str, predictor: str, model: LinkModel | None = None
+    ) -> "SeriesEffect":
+        model = model or LinkModel.of(table, outcome, predictor)
         assert model is not None
         named = model.outcome, model.label, model.predictor
         if table.column(model.predictor).type != "category":

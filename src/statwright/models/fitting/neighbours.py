@@ -10,6 +10,7 @@ from operator import add
 import numpy as np
 import polars as pl
 
+from statwright.engine.attempts import kept_singly
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import sorted_batches
 from statwright.models.fitting.rows import BlockEncoder, DesignBlock, ModelRows
@@ -45,9 +46,11 @@ class OrderedRows:
         table, key = _with_key(with_presence(rows.table, encoder.cluster), encoder)
         names = list(dict.fromkeys([*encoder.columns, *filter(None, [key])]))
         batches = table.pieces(names).map(lambda piece: encoder.complete(piece.collect(names)))
-        if key is not None:
-            batches = sorted_batches(batches, key, table.tally(key), most_tied).stored(_WORK)
-        lasts = batches.map(partial(_last, reach)).gather(_WORK)
+        if key is None:
+            lasts = batches.map(partial(_last, reach)).gather(_WORK)
+        else:
+            ordered = sorted_batches(batches, key, table.tally(key), most_tied)
+            batches, lasts = kept_singly(ordered, lambda own: [_last(reach, own)], add)
         before = accumulate(
             lasts, lambda *both: _last(reach, Batch.joined(both)), initial=lasts[0].take(slice(0))
         )

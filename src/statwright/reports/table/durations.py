@@ -9,7 +9,7 @@ from statwright.core.errors import StatwrightError
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.reports.levels import survival_of
-from statwright.reports.modelled_profiles import link_told
+from statwright.reports.modelled_profiles import LinkTold, link_told
 from statwright.reports.profile_text import further_links, why_unclear
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
@@ -60,8 +60,10 @@ def _of_follow_up(
     groups = [name for name in names if len(table.tally(name)) <= _MOST_ARMS]
     planned = [*focus.factors, *groups * (len(names) <= _MOST_PLANNED)]
     followed = replace(rows, roles=replace(settled.among(rows.roles), time=None))
-    curves = Curves.of(replace(table, structure=followed.roles), settled, None)
-    found, _ = associations(table, target, names[:_MOST_TRIED], followed)
+    curves, (found, _) = table.together(
+        lambda: Curves.of(replace(table, structure=followed.roles), settled, None),
+        lambda: associations(table, target, names[:_MOST_TRIED], followed),
+    )
     clear = [
         one
         for one in found
@@ -72,9 +74,12 @@ def _of_follow_up(
     told = _unlike(rows, [*asked, *clear] if focus.factors else [*clear, *asked])
     points = [point(survival_of(curves), _SURVIVAL)]
     cards = list[Block]()
-    for one in told:
+
+    def tell(one: Association) -> LinkTold:
         timed = replace(table, structure=one.link.rows.table.structure) if one.link else table
-        link = link_told(timed, target, one.column, one.pair.measure, private=private)
+        return link_told(timed, target, one.column, one.pair.measure, private=private)
+
+    for one, link in zip(told, table.map_together(tell, told), strict=True):
         points.append(
             point(link.sentence + why_unclear(one.p_value) * (one not in clear), _SURVIVAL)
         )

@@ -206,8 +206,11 @@ def _of_unclear(
     if rows.roles.time:
         from statwright.reports.series_effects import SeriesEffect
 
-        timed = (own.table for pair, own in found.honoured.items() if {*pair} == {name, other})
-        effects = (SeriesEffect.of(own, name, other) for own in timed if own.structure.time)
+        linked = (own for pair, own in found.honoured.items() if {*pair} == {name, other})
+        timed = (own for own in linked if own.table.structure.time)
+        effects = (
+            SeriesEffect.of(t.table, name, other, t.fitted.get((name, other))) for t in timed
+        )
         return "".join(effect.sentence + why_unclear(p_value) for effect in effects)
     weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
     said = relationships_text.in_units(weighted, name, other, focus, private=private)

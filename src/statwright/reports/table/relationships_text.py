@@ -9,6 +9,7 @@ from statwright.methods.association import Relationship
 from statwright.reports.pair_charts import draw
 from statwright.reports.profile_text import contrast
 from statwright.reports.profiles import Profile
+from statwright.reports.rows import Honouring
 from statwright.reports.table.focus import Focus
 from statwright.reports.table.relationships import MOST_COLUMNS, WEAKEST, PairSearch, outcome_of
 from statwright.table.table import Table
@@ -35,7 +36,7 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
     def one(pair: Relationship) -> Drawing:
         honoured, subject = found.honoured.get((pair.x, pair.y)), focus.outcome_in(pair.x, pair.y)
         if honoured and pair.measure == "changes":
-            return _of_series(honoured.table, pair, subject, private=private)
+            return _of_series(honoured, pair, subject, private=private)
         is_weighted = bool(honoured and honoured.table.structure.weights)
 
         def in_words() -> str | None:
@@ -66,11 +67,14 @@ def in_units(table: Table, subject: str, other: str, focus: Focus, *, private: b
     return link_told(table, subject, other, "spearman", private=private, base=base).sentence
 
 
-def _of_series(table: Table, pair: Relationship, subject: str | None, *, private: bool) -> Drawing:
+def _of_series(
+    rows: Honouring, pair: Relationship, subject: str | None, *, private: bool
+) -> Drawing:
     from statwright.reports.series_effects import SeriesEffect
 
-    outcome = outcome_of(table, pair.x, pair.y, subject)
-    effect = SeriesEffect.of(table, outcome, pair.x if outcome == pair.y else pair.y)
+    outcome = outcome_of(table := rows.table, pair.x, pair.y, subject)
+    names = outcome, pair.x if outcome == pair.y else pair.y
+    effect = SeriesEffect.of(table, *names, rows.fitted.get(names))
     if chart := effect.chart(table, private=private):
         return Drawing(replace(chart, caption=effect.sentence), notes=(chart.caption,))
     figure = draw(table, pair, subject, private=private).figure
