@@ -118,11 +118,12 @@ class Curves:
         latest, emptied, *crossings = estimated.earliest(partial(_landmarks, reach))
         known = np.where(emptied < inf, inf, -latest)
         horizon = _horizon(horizon, known[n > 0].min(), -latest.min(), follow_up)
-        means, covariance = _restricted_means(estimated, horizon, jackknife, np.count_nonzero(n))
+        n_groups = int(np.count_nonzero(n))
+        means, covariance = _restricted_means(estimated, horizon, jackknife, n_groups)
         ticks = round_ticks(0, -latest.min(), _TICKS).tolist() if latest.min() else [0.0]
         times = sorted(set(times)) or ticks[1:]
         read = _read_off(estimated, [*times, *ticks], known, reach)
-        most = max(min(_MOST_STEPS, _STEPS_IN_ALL // int(np.count_nonzero(n))), 1)
+        most = max(min(_MOST_STEPS, _STEPS_IN_ALL // n_groups), 1)
         steps = _steps(estimated, np.array([n, n_events]), most, reach)
         labels, groups = table.column(by).levels if by else ("",), []
         for code in np.flatnonzero(n).tolist():
