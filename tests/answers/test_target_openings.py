@@ -34,6 +34,18 @@ def test_a_column_of_counts_is_told_by_its_cases():
     assert "Mean Freq" not in said
 
 
+def test_a_small_cross_table_to_share_names_no_label_of_few_cases():
+    cells = {
+        "kind": ["p", "q", "secret"] * 2,
+        "side": list("uuuvvv"),
+        "Freq": [40, 10, 1, 12, 50, 1],
+    }
+    found = report(cells, "Freq", rows=False)
+    assert "Freq counts 114 cases" in found.conclusion
+    assert "where kind is p" in opening(found) or "where side is u" in opening(found)
+    assert "secret" not in found.to_html() + found.to_json()
+
+
 def test_events_are_told_as_a_rate_of_their_exposure(command):
     """R: ``anova(glm(Claims ~ Group + Age + District + offset(log(Holders)), poisson))``."""
     data = published("MASS", "Insurance")

@@ -10,6 +10,7 @@ from statwright.methods.association import can_cross, relate, varies
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.readers.count_guess import guess_counts, obstacle
 from statwright.readers.counts import with_counts
+from statwright.reports import privacy
 from statwright.reports.levels import level_of
 from statwright.reports.profile_text import contrast
 from statwright.reports.profiles import Profile
@@ -44,6 +45,7 @@ def _commonest(cases: Table, name: str) -> str:
 
 def of_margins(cases: Table, names: Sequence[str], rows: ReportRows) -> Iterator[str]:
     """How the cases divide, and which of the margins go together."""
+    cases = privacy.for_models(cases) if rows.request.private else cases
     margins = [name for name in names[:_MOST_MARGINS] if varies(cases.tally(name))]
     margins = [n for n in margins if rows.built.stand_ins.get(n) not in margins]
     margins = [n for n in margins if not any(_splits(rows.sample, n, o) for o in margins)]

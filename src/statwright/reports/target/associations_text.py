@@ -58,6 +58,8 @@ def _grid(evidence: TargetEvidence, found: Sequence[Association]) -> Grid:
         if doubt := evidence.doubts.get(one.column):
             held = words.shortened(doubt.held.column, 24)
             return _WHEN_HELD.get(doubt.held.fate, "yes, but weaker with {} fixed").format(held)
+        if evidence.is_clear_if_held(one.column):
+            return "only in the whole design"
         return "yes" if one.supported else "in doubt" if one.in_doubt else "no"
 
     rows = tuple(
@@ -98,6 +100,8 @@ def _cards(evidence: TargetEvidence) -> list[Block]:
 
 def section(evidence: TargetEvidence) -> Section:
     found, blocks, more = evidence.associations, list[Block](), list[Block]()
+    if rate := evidence.aside.rate:
+        blocks.append(Text(f"In this section, {rate.count} stands for {rate.name}.", "muted"))
     if found:
         blocks.append(_grid(evidence, found[:_MOST_LISTED]))
         if rest := found[_MOST_LISTED:]:

@@ -19,6 +19,8 @@ from statwright.reports.target.associations import ERROR_RATE, Association
 from statwright.table.table import Table
 
 MOST_LEADING, _FEW_COLUMNS, _MOST_MODERATORS, _CLOSE, _FEWEST_REPEATED = 8, 6, 10, 0.6, 2
+# The factors of a design share this risk, when each is tested with the others held fixed.
+_HELD_RATE = 0.005
 _SIBLING, _TWIN, _SAME = 0.3, 0.85, 0.95
 
 
@@ -142,6 +144,10 @@ class ColumnChoice:
         return interaction_among(
             table, target, pairs, self.factors, rows, is_alone=not self.leading
         )
+
+
+def clear_among(tests: Mapping[str, FactorTest]) -> list[str]:
+    return [name for name, test in tests.items() if test.p_value < _HELD_RATE / len(tests)]
 
 
 def in_levels(

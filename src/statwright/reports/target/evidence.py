@@ -24,14 +24,12 @@ from statwright.reports.rows import Honouring, RowsTold
 from statwright.reports.second_looks import SecondLook
 from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import ERROR_RATE, Association, detectable
-from statwright.reports.target.choosing import ColumnChoice
+from statwright.reports.target.choosing import ColumnChoice, clear_among
 from statwright.table.table import Table
 
 # A column is told early if it has this share of the rows, or is a category this near the strongest.
 _BROAD, _CLOSE = 0.6, 0.7
 _MOST_TOLD, _FEW_COLUMNS, _NOTABLE, _MANY_LABELS = 3, 6, 0.1, 20
-# The factors of a design share this risk, when each is tested with the others held fixed.
-_HELD_RATE = 0.005
 Run = TypeVar("Run", RegressionRun, LearningRun)
 
 
@@ -159,8 +157,7 @@ class TargetEvidence:
         return (self.factor_tests.get(name) or self.by_column[name]).p_value
 
     def is_clear_if_held(self, name: str) -> bool:
-        tests = self.factor_tests
-        return name in tests and tests[name].p_value < _HELD_RATE / len(tests)
+        return name in clear_among(self.factor_tests)
 
     @lazy
     def told(self) -> list[str]:

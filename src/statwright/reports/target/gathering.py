@@ -27,6 +27,7 @@ from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.terms import parse_formula
 from statwright.reports import privacy
 from statwright.reports.bare_findings import without_examples
+from statwright.reports.counted import as_cases
 from statwright.reports.links import panel_units
 from statwright.reports.modelled_profiles import LinkTold, link_told
 from statwright.reports.pair_charts import draw
@@ -39,7 +40,7 @@ from statwright.reports.target import model, overview
 from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import Association, associations
 from statwright.reports.target.checksums import checksums
-from statwright.reports.target.choosing import ColumnChoice, distinct_among, in_levels
+from statwright.reports.target.choosing import ColumnChoice, clear_among, distinct_among, in_levels
 from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -61,27 +62,36 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     shown = table
     if request.private:
         problems, shown = tuple(without_examples(problems)), privacy.for_models(table)
-    _require_variation(shown, target)
+    # The labels of a cross-table are rare by their cases, and a few rows may hold many of those.
+    is_plain = not (request.counts_in or rows.roles.time or rows.roles.weights)
+    is_counted = is_plain and as_cases(table, target) is not None
+    if not is_counted:
+        _require_variation(shown, target)
     aside = ColumnsAside.of(shown, target, rows)
     names = [name for name in analysable(shown) if name != target and name not in aside.reasons]
     rate, coded = aside.rate, _with_codes_as_labels(shown, names, rows)
-    rated = rate.added_to(coded) if rate else coded
+    coded = privacy.for_models(coded) if request.private and coded is not shown else coded
+    rated, shown_as = (rate.added_to(coded), rate.name) if rate else (coded, target)
     found, untested = associations(rated, target, names, rows)
     distinct = distinct_among(found, rows)
     choice = ColumnChoice.of(rated, target, distinct, rows, is_rate=bool(rate))
     free = [one for one in distinct if one.column not in choice.siblings]
     doubts, searched = _doubts(rated, target, free, choice, aside.leaks, rows)
-    # The model takes the supported columns, and those that the strongest had masked.
-    usable = [one for one in free if one.supported or one.column in doubts]
+    tests = choice.tests(coded, target, rate, rows)
+    # The model takes the supported columns, and those that others had masked.
+    hidden = [*doubts, *clear_among(tests)]
+    usable = [one for one in free if one.supported or one.column in hidden]
     usable = [one for one in usable if one.column not in choice.repeats]
     fitted = _model(coded, target, usable, rows, rate)
     masked = [name for name, look in doubts.items() if look.held.fate == "masked"][:2]
     profiled = [o for o in found if o in (*choice.leading, *choice.unsure) or o.column in masked]
     tell = partial(_told, rated, target, rate, request.private)
     sentences = shown.each(tell, profiled, "Charting")
-    plots = {} if request.private else _plots(rated, target, choice.leading)
+    plots = {} if request.private else _plots(rated, shown_as, choice.leading)
     linked = [one.column for one in choice.leading]
-    story = overview.story_of(rated, rate.name if rate else target, rows, linked, names)
+    whole, others = (table, analysable(table)) if is_counted else (rated, names)
+    others = [name for name in others if name != target]
+    story = overview.story_of(whole, shown_as, rows, linked, others)
     leanings = {
         one.column: one.pair.estimate * one.is_ordered
         if rows.roles.status
@@ -89,7 +99,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         for one in choice.leading
         if not one.bends
     }
-    tests, sums = choice.tests(coded, target, rate, rows), checksums(read)
+    sums = checksums(read)
     interaction = (
         None if rate or story.counts_cases else choice.interaction(coded, target, doubts, rows)
     )
@@ -168,13 +178,13 @@ def _plots(table: Table, target: str, leading: Sequence[Association]) -> dict[st
     def plot(name: str) -> Figure:
         drawing = draw(
             table,
-            relate(table, name, target) if name in bent else pairs[name],
+            pairs[name] if name in kept else relate(table, name, target),
             target,
             private=False,
         )
         return replace(drawing.figure, caption=" ".join(["The rows themselves.", *drawing.notes]))
 
-    bent = {one.column for one in leading if one.bends}
+    kept = {o.column for o in leading if not o.bends and target in (o.pair.x, o.pair.y)}
     return dict(zip(pairs, table.each(plot, list(pairs), "Charting"), strict=True))
 
 

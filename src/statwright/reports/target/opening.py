@@ -192,7 +192,8 @@ def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
 
 def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
     run, target = evidence.prediction.run, evidence.target
-    if run is None:
+    # A count is predicted well by its exposure alone, which is no news.
+    if run is None or evidence.aside.rate:
         return
     scores, roles = run.scores, run.structure
     rival = guess_called(run.baseline, classes="accuracy" in scores)
