@@ -34,6 +34,12 @@ def test_a_column_of_counts_is_told_by_its_cases():
     assert "Mean Freq" not in said
 
 
+def test_a_square_table_tells_how_often_its_sides_agree():
+    data = published("vcdExtra", "Hauser79")
+    same = data.filter(pl.col("Son") == pl.col("Father"))["Freq"].sum() / data["Freq"].sum()
+    assert f"are the same in {same:.0%} of cases" in opening(report(data, "Freq"))
+
+
 def test_a_small_cross_table_to_share_names_no_label_of_few_cases():
     cells = {
         "kind": ["p", "q", "secret"] * 2,

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from statwright.charting.common import shown
 from statwright.core import words
-from statwright.methods.association import can_cross, relate, varies
+from statwright.methods.association import can_cross, counts_of, relate, varies
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.readers.count_guess import guess_counts, obstacle
 from statwright.readers.counts import with_counts
@@ -43,6 +43,18 @@ def _commonest(cases: Table, name: str) -> str:
     return f"{name} = {words.shortened(label, 30)} ({share})"
 
 
+def _agreement(cases: Table, first: str, second: str) -> Iterator[str]:
+    """Of two ratings, or two generations, people ask how often they are the same."""
+    if len(levels := cases.column(first).levels) > 2 and levels == cases.column(second).levels:
+        counts = cases.fold(counts_of(cases, first, second))
+        shares = counts / counts.sum()
+        same, by_chance = float(shares.trace()), float(shares.sum(0) @ shares.sum(1))
+        yield (
+            f"{first} and {second} are the same in {words.percent(same, 0)} of cases, against "
+            f"{words.percent(by_chance, 0)} if they were unrelated."
+        )
+
+
 def of_margins(cases: Table, names: Sequence[str], rows: ReportRows) -> Iterator[str]:
     """How the cases divide, and which of the margins go together."""
     cases = privacy.for_models(cases) if rows.request.private else cases
@@ -69,6 +81,8 @@ def of_margins(cases: Table, names: Sequence[str], rows: ReportRows) -> Iterator
     for first, second in told:
         own = cases.as_labels(first) if len(cases.tally(first)) == 2 else cases
         yield contrast(Profile.of(own, first, second, private=rows.request.private))
+    for first, second in told[:1]:
+        yield from _agreement(cases, first, second)
     if more := [f"{pair.x} with {pair.y}" for pair in clear[_MOST_SAID:]]:
         yield f"Further links: {words.listing(more, most=4)}."
     if pairs and not clear:

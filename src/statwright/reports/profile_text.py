@@ -10,7 +10,7 @@ from statwright.core import words
 from statwright.reports.profiles import Profile, ProfilePoint, is_code
 from statwright.table.column import Column
 
-_BEFORE_A_NUMBER, _MOST_TIED, _MOST_LISTED, _STEADY = "$€£¥₹", 3, 5, 0.7
+_BEFORE_A_NUMBER, _MOST_TIED, _MOST_LISTED, _STEADY = "$€£¥₹", 3, 6, 0.7
 
 
 def with_unit(column: Column, value: float, spread: float | None = None) -> str:

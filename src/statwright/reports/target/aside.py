@@ -16,7 +16,7 @@ from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
 from statwright.methods.restating.rules import ColumnRule
-from statwright.methods.restating.timing import is_earlier, is_later
+from statwright.methods.restating.timing import are_namesakes, is_earlier, is_later, named_in_time
 from statwright.reports.profiles import is_code
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
@@ -110,17 +110,23 @@ def _unfit(table: Table, leaks: Sequence[Finding]) -> dict[str, str]:
     return aside | {n: f"it is {table.column(n).kind}" for n in table.names("identifier", "text")}
 
 
+def comes_before(name: str, target: str) -> bool:
+    """Whether a column is named as a value at the start, or as the target at an earlier time."""
+    return is_earlier(name) or named_in_time(name, target) == (name, target)
+
+
 def _echoes(
     target: str, leaks: Sequence[Finding], made: Iterable[str], rows: ReportRows
 ) -> dict[str, str]:
     """The columns that are other forms of the target or of a leak, each with how."""
     found, names = {}, [name for name in rows.sample.columns if name != target]
     own, spoken = re.sub(r"[\W_]", "", target.lower()), words_of(target)
-    for name in (name for name in names if rows.roles.time or not is_earlier(name)):
+    for name in (name for name in names if rows.roles.time or not comes_before(name, target)):
         other = re.sub(r"[\W_]", "", name.lower())
         is_namesake = (len(own) > 2 and own in other) or name.startswith(
             (f"{target}_", f"{target}.")
         )
+        is_namesake |= are_namesakes(name, target)
         is_namesake |= len(other) > 2 and other in own and not is_later(target)
         is_namesake |= (
             bool(_RATE.search(spoken)) and words_of(name).split()[:1] == spoken.split()[:1]

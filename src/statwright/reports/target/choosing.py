@@ -7,7 +7,6 @@ from typing import Self
 
 from statwright.core.words import words_of
 from statwright.methods.restating.sample import measurements, rank_correlations
-from statwright.methods.restating.timing import is_earlier
 from statwright.methods.structure.names import is_occasion
 from statwright.reports.design import FactorTest
 from statwright.reports.factors import factors_among, is_block, is_nested
@@ -15,6 +14,7 @@ from statwright.reports.interactions import Interaction, interaction_among
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import treatment_among
+from statwright.reports.target.aside import comes_before
 from statwright.reports.target.associations import ERROR_RATE, Association
 from statwright.table.table import Table
 
@@ -174,7 +174,7 @@ def _is_finer(table: Table, one: Association, other: Association, rows: ReportRo
 def _is_sibling(table: Table, target: str, one: Association) -> bool:
     """A number on the target's scale that shares a word with it, or follows it very closely."""
     names = target, one.column
-    if not one.supported or is_earlier(one.column) or one.pair.measure != "spearman":
+    if not one.supported or comes_before(one.column, target) or one.pair.measure != "spearman":
         return False
     if any(table.column(name).type != "number" for name in names):
         return False

@@ -149,8 +149,8 @@ class TargetEvidence:
         return found
 
     def holds(self, name: str) -> bool:
-        """The model may hold a treatment's own effects fixed, so it cannot speak against one."""
-        fades = self.in_the_model.get(name) is False and name != self.choice.treatment
+        """The model may hold a factor's own effects fixed, so it cannot speak against one."""
+        fades = self.in_the_model.get(name) is False and name not in self.choice.factors
         return name not in self.doubts and name not in self.turned and not fades
 
     def p_value_of(self, name: str) -> float:
