@@ -45,6 +45,9 @@ DOCUMENTED = {
     "mosaicData/HELPrct": {
         "censored": [["daysanysub", "anysubstatus"], ["dayslink", "linkstatus"]]
     },
+    "KMsurv/burn": {"censored": [["T1", "D1"], ["T2", "D2"], ["T3", "D3"]]},
+    "Stat2Data/Hawks": {},
+    "medicaldata/laryngoscope": {},
     "datasets/iris": {},
     "datasets/mtcars": {},
     "AER/NMES1988": {},

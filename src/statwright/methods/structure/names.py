@@ -217,7 +217,7 @@ def is_status_of(duration: str, status: str) -> bool:
     """
     numbered = [re.fullmatch(r"(\D+?)[ _.]?(\d+)", name) for name in (duration, status)]
     if (first := numbered[0]) and (second := numbered[1]) and first[2] == second[2]:
-        return duration_hint(first[1]) == "plain" and status_hint(second[1]) == "plain"
+        return duration_hint(first[1]) == "plain" and status_hint(second[1]) is not None
     span = "(time|days|weeks|months|years)"
     stem = re.sub(f"({span}|dur|duration)$|^({span}( ?to )?|t )", "", words_of(duration))
     stem = re.escape(stem.strip())

@@ -280,6 +280,9 @@ def _occasion(glimpse: Glimpse, groups: RowGroups, varying: list[str]) -> str | 
     others = [name for name in varying if name not in times and glimpse.may_label(name)]
     for name in [*times, *others][:_MOST_TRIED]:
         own = glimpse.grouping(name)
+        # A column that is mostly gaps has no value twice, whatever the groups are.
+        if own.n < 0.8 * groups.n:
+            continue
         # Times that each unit has to itself make a thinner grid, which takes more to believe.
         is_thin = own.count > 3 * groups.sizes.max() * glimpse.scale
         if groups.forms_grid_with([own], _BEYOND_CHANCE * (3 if is_thin else 1)):
