@@ -94,7 +94,9 @@ class Jackknife:
             new, old = (aa + 2 * g * ab + g**2 * bb for aa, ab, bb, g in (now, before))
             return {"variance_step": (new - old) * np.nan_to_num(factors)[lines["group"]]}
 
-        running = life.with_running(lambda lines: map(lines.__getitem__, _SQUARES), "AA", "AB", "BB")
+        running = life.with_running(
+            lambda lines: map(lines.__getitem__, _SQUARES), "AA", "AB", "BB"
+        )
         return running.with_columns(steps)
 
     def _with_squares(self, keys: list[str], lines: Lines, carried: Frame) -> Lines:
