@@ -13,7 +13,8 @@ METHOD = """
 Each line is 1,000 seeded tables of 200 rows, analysed with the default settings and 20 imputations.
 Whether a value is missing depends on recorded values, the outcome among them where a predictor has
 the gaps, so that dropping incomplete rows is biased. The target for a 95% interval is 93% to 97%,
-and the simulation's own standard error is 0.7 points.
+and the simulation's own standard error is 0.7 points. The logistic slope is about 0.02 too large at
+this size even with no value missing.
 """
 TABLES, ROWS = 1000, 200
 

@@ -20,11 +20,22 @@ Each line runs the public function with its defaults on {RUNS:,} seeded data set
 share of conclusions that claim evidence when the null hypothesis holds, and should be at most 5%.
 "Covers" is the share of 95% intervals that hold the true value, and "effect covers" is the same
 for the effect size. For many groups, "covers" means that the intervals of all pairs hold at once.
-"Cautioned" is the share of results that carry a caution. Chance alone moves a rate by about
+Where `compare` resamples small groups, the "classical" columns give the same rates for Welch's test
+and Games–Howell on the same data. Chance alone moves a rate by about
 ±{196 * sqrt(0.05 * 0.95 / RUNS):.1f} points.
 
-Two lines show where a named test fails, and most of their results carry a caution: a t-test on few,
-very skewed values, and the bootstrap of 10 values.
+Some rates are missed. Figures that are not in the table come from 3,000 or 4,000 data sets, run
+through the methods written in plain NumPy.
+
+- A named t-test is never swapped, and fails on few, very skewed values. The studentized bootstrap
+  does better, but covers only 92% on 20 lognormal values.
+- No method that we tried holds 5% for small skewed groups that differ in spread. For 10 lognormal
+  values beside 40 with half the SD, Welch's test rejects 14% and `compare` 10%. Hall's correction for
+  skewness gives 5% there, but 11% when the small group has a quarter of the SD, where `compare` gives 6%.
+- Dunnett's C misses in 7 to 11% of skewed data sets whose groups run from 3 or 4 rows to 20 or 30.
+  Games–Howell misses in 11 to 21%.
+- Outside the sizes that `compare` resamples, Welch's F rejects too often on skewed values: 7% for six
+  exponential groups of 10.
 """
 Rng = np.random.Generator
 # The challenges take most of the time, and change no p-value or interval.
