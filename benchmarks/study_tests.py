@@ -30,12 +30,13 @@ through the methods written in plain NumPy.
 - A named t-test is never swapped, and fails on few, very skewed values. The studentized bootstrap
   does better, but covers only 92% on 20 lognormal values.
 - No method that we tried holds 5% for small skewed groups that differ in spread. For 10 lognormal
-  values beside 40 with half the SD, Welch's test rejects 14% and `compare` 10%. Hall's correction for
-  skewness gives 5% there, but 11% when the small group has a quarter of the SD, where `compare` gives 6%.
+  values beside 40 with half the SD, Welch's test rejects 14% and `compare` 10%. Hall's correction
+  for skewness gives 5% there, but 11% when the small group has a quarter of the SD, where `compare`
+  gives 6%.
 - Dunnett's C misses in 7 to 11% of skewed data sets whose groups run from 3 or 4 rows to 20 or 30.
   Games–Howell misses in 11 to 21%.
-- Outside the sizes that `compare` resamples, Welch's F rejects too often on skewed values: 7% for six
-  exponential groups of 10.
+- Outside the sizes that `compare` resamples, Welch's F rejects too often on skewed values: 7% for
+  six exponential groups of 10.
 """
 Rng = np.random.Generator
 # The challenges take most of the time, and change no p-value or interval.

@@ -1,13 +1,14 @@
 """What the chart builders share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, Layer, Mark, Values
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.fold import Batch, ByGroup, Fold, Summing
@@ -22,7 +23,7 @@ MOST_COLOURS = 12
 MOST_TOLD = 300
 
 
-@dataclass(frozen=True)
+@frozen
 class Drawing:
     """A figure, the numbers in it as tables, and notes on whatever it leaves out.
 
@@ -35,7 +36,7 @@ class Drawing:
     key: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Groups(Generic[T]):
     """Something for each level of the column ``by``. With no ``by``, one part with no label.
 
@@ -90,7 +91,7 @@ class Groups(Generic[T]):
         return Chart(self.title(subject), x, y, layers, self.legend, caption)
 
 
-@dataclass(frozen=True)
+@frozen
 class LevelTotals(Summing):
     """Each level's count of complete rows, above its sum of the last column if there are more."""
 
@@ -107,7 +108,7 @@ class LevelTotals(Summing):
         return np.array([counts, count_codes(codes, self.size, values)])
 
 
-@dataclass(frozen=True)
+@frozen
 class _GroupChoice:
     """The codes of the groups that are drawn and of those left out, and a note on the choice."""
 

@@ -1,7 +1,7 @@
 """What a user may set on any drawn chart: its titles, its limits and its scales."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import date, datetime, timedelta
 from itertools import compress
 from math import isfinite, log10
@@ -10,6 +10,7 @@ from typing import Any, Literal
 from statwright.core import words
 from statwright.core.charts import CHANNELS, Axis, Chart, Figure, Layer, Panels
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.looks import Look
 from statwright.core.spelling import option
 
@@ -19,7 +20,7 @@ _SIDES: tuple[Side, Side] = ("x", "y")
 _MARGIN = 0.04
 
 
-@dataclass(frozen=True)
+@frozen
 class Framing:
     """What is None or empty stays as it was drawn."""
 

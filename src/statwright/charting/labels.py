@@ -1,7 +1,7 @@
 """Charts of label columns: bars, Pareto charts, pies and shares within groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from statwright.charting.common import MOST_COLOURS, Drawing, Groups, LevelTotal
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer, Mark, Panels
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
@@ -20,7 +21,7 @@ Statistic = Literal["mean", "sum"]
 MOST_BARS, MOST_SLICES = 30, 8
 
 
-@dataclass(frozen=True)
+@frozen
 class Amounts:
     """For each group, an amount for each label: NaN for the mean of nothing.
 

@@ -1,7 +1,5 @@
 """Line charts: a column's values, means or totals along another column, or along the rows."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from statwright.charting.common import Drawing, axis_of, grouped, pluck, shown
@@ -10,6 +8,7 @@ from statwright.charting.labels import Statistic
 from statwright.core import words
 from statwright.core.charts import Axis, Layer
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
@@ -20,7 +19,7 @@ MOST_MARKED, _MOST_STRETCHES = 60, 600
 BAND = "The band runs from the least value to the greatest."
 
 
-@dataclass(frozen=True)
+@frozen
 class _LinePlaces:
     """Rows from each of the ``starts`` to the next are drawn ``at`` one place."""
 

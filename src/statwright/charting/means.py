@@ -1,7 +1,7 @@
 """What a chart of means or boxes can add: each mean's interval, and the points behind it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import nan
 
 import numpy as np
@@ -11,6 +11,7 @@ from statwright.charting.lines import BAND
 from statwright.charting.panels import only_where
 from statwright.core import words
 from statwright.core.charts import Chart, Figure, Layer
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.numerics.distributions import Estimate, StudentT
 from statwright.numerics.fold import ByGroup
@@ -25,7 +26,7 @@ Place = tuple[str, str]
 """A mean's group, or "" if there are none, and its label."""
 
 
-@dataclass(frozen=True)
+@frozen
 class MeansOf:
     """The number column ``value`` at each level of ``label``, within any groups ``by``.
 

@@ -1,7 +1,7 @@
 """The pieces from which a result's display is built. Every renderer knows all of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal
 
@@ -9,10 +9,11 @@ from statwright.core import cells, words
 from statwright.core.cells import Cell
 from statwright.core.charts import Chart, Panels
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 
 
-@dataclass(frozen=True)
+@frozen
 class Text:
     """A paragraph. ``link`` is the anchor of the section that holds its evidence.
 
@@ -33,7 +34,7 @@ class Text:
     tells_of_rest: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Facts:
     """Labelled figures."""
 
@@ -44,7 +45,7 @@ class Facts:
         return cls(tuple(figures.items()))
 
 
-@dataclass(frozen=True)
+@frozen
 class Grid:
     """A table of cells.
 
@@ -128,7 +129,7 @@ def _format_for(field: str) -> Callable[[Any], Cell]:
     return cells.share if field.endswith("share") else cells.of
 
 
-@dataclass(frozen=True)
+@frozen
 class Sparkline:
     """A bare histogram for a card. Heights and tick positions are shares, from 0 to 1."""
 
@@ -138,7 +139,7 @@ class Sparkline:
     caption: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Section:
     """Blocks under a heading.
 

@@ -5,11 +5,11 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import current, option, read_option
 
 # Python and the libraries take about this much before any data are read.
@@ -20,7 +20,7 @@ _SIZE = re.compile(r"(\d+(?:[.,]\d+)?)\s*([kmgt])(i?)b?")
 _LIMIT_FILES = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
 
 
-@dataclass(frozen=True)
+@frozen
 class Budget:
     """``total`` is in bytes, for the whole process.
 

@@ -4,9 +4,10 @@ Analyses bin their data first, so that a chart's size does not grow with the row
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
+from statwright.core.frozen import frozen
 from statwright.core.looks import Look
 
 Values = Collection[Any]
@@ -18,7 +19,7 @@ CHANNELS = ("x", "y", "x2", "y2", "group", "value", "size", "text", "offset")
 Tone = Literal["main", "accent", "ink", "muted"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Axis:
     """An axis or a legend. ``labels`` makes it discrete, in that order.
 
@@ -34,7 +35,7 @@ class Axis:
     hidden: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Layer:
     """One kind of mark, with a sequence of equal length for each channel that it uses.
 
@@ -72,7 +73,7 @@ def ranges(
     return Layer("rule", low, labels, high, **style), points
 
 
-@dataclass(frozen=True)
+@frozen
 class Chart:
     """Layers on shared axes. The ``caption`` says in words what the chart shows.
 
@@ -89,7 +90,7 @@ class Chart:
     look: Look = field(default_factory=Look)
 
 
-@dataclass(frozen=True)
+@frozen
 class Panels:
     """Small charts in a grid, filled row by row. They share one legend."""
 

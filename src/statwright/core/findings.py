@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from statwright.core.codes import Code
+from statwright.core.frozen import frozen
 
 Severity = Literal["problem", "caution", "note"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
@@ -14,7 +15,7 @@ class Evidence:
     """The facts from which a finding's message was written. Code reads these, never the message."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Measured(Evidence):
     """A figure, with the ``limit`` that it passed or the ``p_value`` of its test."""
 
@@ -23,7 +24,7 @@ class Measured(Evidence):
     p_value: float | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class LeftOut(Evidence):
     """The finding counts rows of the file that were not read as data."""
 

@@ -1,11 +1,11 @@
 """How a chart is to look as a picture: its size, its resolution and its theme."""
 
 import re
-from dataclasses import dataclass
 from typing import Literal, get_args
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 
 Theme = Literal["screen", "print"]
@@ -15,7 +15,7 @@ _SMALLEST, _LARGEST = 1.0, 40.0
 _LENGTH = r"(\d*\.?\d+) *(cm|mm|in)?"
 
 
-@dataclass(frozen=True)
+@frozen
 class Look:
     """Lengths are in inches. What is None is left to the chart and to where it is shown."""
 

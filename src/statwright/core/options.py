@@ -15,6 +15,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from statwright.core import spelling, words
+from statwright.core.frozen import frozen
 
 Kind = Literal[
     "table",
@@ -64,7 +65,7 @@ class LevelName(Marker):
     kind = "level"
 
 
-@dataclass(frozen=True)
+@frozen
 class FilePath(Marker):
     """A file to read, or one that the verb ``writes``, for which a form proposes the ``ending``."""
 
@@ -95,21 +96,21 @@ class Address(Marker):
     kind = "text"
 
 
-@dataclass(frozen=True)
+@frozen
 class Group:
     """The heading under which help and a form show the option."""
 
     title: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Default:
     """The default of an option in a TypedDict, which has no other way to state one."""
 
     value: Any
 
 
-@dataclass(frozen=True)
+@frozen
 class RunBy:
     """If the option is given, the function at this path gets the verb and its call, and runs it."""
 
@@ -149,7 +150,7 @@ class Range:
         return " and ".join(form.format(end) for form, end in given.items()) or "finite"
 
 
-@dataclass(frozen=True)
+@frozen
 class Option:
     """One declaration, taken apart. ``parameter`` has the plain type."""
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+
+from statwright.core.frozen import frozen
 
 _MOST_POINTS = 15
 _NO_ANSWER = re.compile(
@@ -75,7 +76,7 @@ _OPPOSITES |= {"negative": "positive", "bad": "good"}
 _JUDGMENTS = re.compile("agree|satisfied|likely|important")
 
 
-@dataclass(frozen=True)
+@frozen
 class AnswerScale:
     """Where each label lies on the scale ``name``. A ``rating`` is a questionnaire's scale.
 

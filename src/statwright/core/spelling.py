@@ -11,17 +11,17 @@ from ast import literal_eval
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from datetime import date
 from math import isfinite
 from os import PathLike, fspath
 from typing import Any, Protocol
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.typed_text import as_item, in_quotes
 
 
-@dataclass(frozen=True)
+@frozen
 class Blank:
     """Stands for a value that the user is to supply, such as ``Blank("COLUMN")``."""
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from typing import Any
+
+from statwright.core.frozen import frozen
 
 _QUOTED = r'\s*"(?P<quoted>(?:[^"]|"")*)"\s*(?=,|\Z)'
 
 
-@dataclass(frozen=True)
+@frozen
 class TypedText:
     """An option's text, which gives its value ``among`` a table's columns, once those are known."""
 

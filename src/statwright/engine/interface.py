@@ -1,12 +1,12 @@
 """What a Table asks of whatever holds its rows."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 import polars as pl
 
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Ints
 from statwright.numerics.fold import Fold
@@ -19,7 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-@dataclass(frozen=True)
+@frozen
 class Distinct:
     """How many cases have a value, how many values there are, and the commonest with counts."""
 

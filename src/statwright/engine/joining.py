@@ -1,7 +1,6 @@
 """Bringing together the rows of two tables that have equal keys."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from operator import add
 from typing import Any, Literal, Self
@@ -9,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.frames import Frame, Frames, afford, dealt
 from statwright.engine.hashing import buckets_of, by_hash
@@ -16,7 +16,7 @@ from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Ints
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Matches:
     """Two frames of keys in memory, with the same columns. A gap matches nothing."""
 
@@ -44,7 +44,7 @@ class Matches:
         return left.to_numpy(), right.to_numpy()
 
 
-@dataclass(frozen=True)
+@frozen
 class Meeting:
     """In each bucket, the keys that our parts ask for and their rows. A gap equals a gap here.
 

@@ -1,7 +1,6 @@
 """A tally whose values stay in sorted blocks where the table is. Only an index of them is here."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from math import inf
 from operator import add
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.parts import Parts
 from statwright.engine.tallying import SampleSort, planned
@@ -49,7 +49,7 @@ class Excerpt(NamedTuple):
         return cls(*(column[firsts] for column in columns))
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     """What is known of one block without loading it."""
 

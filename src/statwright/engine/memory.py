@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import accumulate, pairwise
 from typing import Any, Self, TypeVar
@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
 from statwright.engine.hashing import share_a_hash
@@ -55,7 +56,7 @@ def folded_in_threads(
     return fold.finish(reduce(fold.merge, states))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class MemoryEngine:
     """Polars columns, by name.
 

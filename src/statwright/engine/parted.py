@@ -13,6 +13,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.progress import announce
 from statwright.engine import hashing
@@ -62,7 +63,7 @@ class PartedColumn:
         return self.tally if whole else None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class PartedEngine:
     """``sizes`` counts each part's rows, and ``counts`` its cases.
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial, reduce
 from itertools import accumulate, count
 from operator import add
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.core.progress import in_threads
 
 T = TypeVar("T")
@@ -22,7 +23,7 @@ shared_run = ContextVar("shared_run", default=None)
 """It stands in for a backend's ``run`` in a thread that shares its passes with others."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Field:
     """One stored value for each part. The backend frees ``held`` when no field refers to it."""
 
@@ -38,7 +39,7 @@ class PartOutput(NamedTuple):
     state: Any = None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Pass:
     """Going over the parts once, to keep ``width`` fields, deal to ``targets`` parts, and merge.
 
@@ -101,7 +102,7 @@ class Backend(Protocol):
         """Bring the values here, one at a time."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Parts(Generic[T_co]):
     """``count`` values, each made from its number and its stored ``fields`` whenever it is needed.
 

@@ -7,7 +7,6 @@ past ``FAN_OUT`` of both, pieces go to groups of blocks, where they are joined a
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, pairwise
 from math import ceil, log
@@ -16,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import PartOutput, Parts, Pass, PassOutcome
 from statwright.numerics.arrays import Floats, Ints, run_starts
 from statwright.numerics.thinning import evenly_spread
@@ -43,7 +43,7 @@ def value_cuts(samples: Sequence[Floats], block: int) -> Floats:
     return np.unique(cuts_from(np.sort(np.concatenate(samples)), block))
 
 
-@dataclass(frozen=True)
+@frozen
 class Ranges:
     """For each key, the number of its first block and the values at which the next ones start."""
 

@@ -102,7 +102,7 @@ class _Ranks(Stored):
         self._held = ranks
 
     @lazy
-    def series(self) -> pl.Series:  # type: ignore[override]
+    def series(self) -> pl.Series:
         return pl.Series(self.array)
 
     @lazy

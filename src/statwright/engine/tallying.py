@@ -4,13 +4,13 @@ Each part is tallied first, so a value that is tied a million times travels once
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from operator import add, itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import PartOutput, Parts, Pass
 from statwright.engine.ranges import Ranges, Run, Runs, addresses, in_order, sampled, value_cuts
 from statwright.numerics.arrays import Floats
@@ -22,7 +22,7 @@ _SHORT_TALLIES = 16
 _WORK = "Sorting"
 
 
-@dataclass(frozen=True)
+@frozen
 class _Survey:
     """``length`` adds up the parts' tallies. ``short`` is their merger, while that is small."""
 
@@ -90,7 +90,7 @@ def tallied(dealt: Runs) -> dict[Any, Tally]:
     return {key: Tally.of(*_weighted(run)) for key, run in dealt.items()}
 
 
-@dataclass(frozen=True)
+@frozen
 class SampleSort:
     """What a sort has left in its blocks, in the parts, and here.
 

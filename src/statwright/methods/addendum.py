@@ -1,16 +1,17 @@
 """What a method has to add to the result of the analysis that used it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from statwright.core.blocks import Block
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.result import R
 from statwright.core.rows import Row
 
 
-@dataclass(frozen=True)
+@frozen
 class Addendum:
     """Each part follows the result's own, but ``objections`` come before its findings."""
 

@@ -1,11 +1,12 @@
 """How closely two columns of any types go together, on one scale from 0 to 1."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from statwright.core import cells
+from statwright.core.frozen import frozen
 from statwright.engine.series import from_codes, to_array
 from statwright.numerics.arrays import Floats, is_known
 from statwright.numerics.association import (
@@ -27,7 +28,7 @@ FEWEST_UNUSUAL, _FEW_CUTS = 5, 24
 _NEAR_COPY, _MOST_CELLS, _SOLID_CELL = 0.98, 1_000_000, 20
 
 
-@dataclass(frozen=True)
+@frozen
 class Relationship:
     """``estimate`` has a sign only for ordered columns. ``statistic`` is a chi-square on ``df``.
 

@@ -1,13 +1,13 @@
 """The counts that every part of the audit starts from, and the rows that serve as examples."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from math import nan
 from operator import add
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.arrays import Flags, Ints
@@ -19,7 +19,7 @@ EXAMPLES = 5
 Cells = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class Census:
     """How many cases have a value in a column. Text and identifiers have no ``tally``."""
 

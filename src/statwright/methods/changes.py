@@ -1,7 +1,7 @@
 """What is new in each period of some series: the change, or what their patterns leave."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import inf, nan
 from typing import Self
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Parts
 from statwright.models.design import DesignMatrix, Regressor, Variable
 from statwright.models.families.registry import FAMILIES
@@ -77,7 +78,7 @@ def _differs_in_size(rows: pl.DataFrame, cell: str) -> bool:
     return bool(large > _UNLIKE_IN_SIZE * small)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ColumnPattern:
     """A column's mean, with its trend and season and how much of the rest carries over."""
 
@@ -105,7 +106,7 @@ class ColumnPattern:
         return replace(self, timing=timing)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SeriesColumns:
     """Number columns of one series or a few, with a row for each period. Some have a pattern."""
 

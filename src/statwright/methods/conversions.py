@@ -1,13 +1,13 @@
 """The usual changes of units, and the columns in which each is credible."""
 
 import re
-from dataclasses import dataclass
 from math import log
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class Conversion:
     """A value in the small unit is ``factor`` times that in the large one, plus ``offset``."""
 

@@ -1,7 +1,7 @@
 """Correlations in a table whose rows are clustered, weighted or in the order of time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import asinh, atanh, isfinite, isnan, nan, sqrt, tanh
 from statistics import fmean, geometric_mean
@@ -11,6 +11,7 @@ import numpy as np
 
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.methods.changes import SLIGHT, SeriesColumns
 from statwright.methods.mixed_gain import mixed_model_advice
 from statwright.methods.relations import fitted
@@ -36,7 +37,7 @@ _KENDALL = 0.437
 _LITTLE_WIDER = 1.4
 
 
-@dataclass(frozen=True)
+@frozen
 class StructuredCorrelation:
     """``related`` are levels, changes, or the departures from what the period before foretold."""
 
@@ -47,7 +48,7 @@ class StructuredCorrelation:
     advice: Sequence[Finding] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class CorrelationRequest:
     method: Method
     level: float

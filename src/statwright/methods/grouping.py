@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.table.column import Column
 from statwright.table.table import Table
 
@@ -15,7 +16,7 @@ MOST_GROUPS = 10_000
 _BETWEEN = " / "
 
 
-@dataclass(frozen=True)
+@frozen
 class Grouping:
     """``table`` has each row's group in the label column ``name``, which is None for no groups.
 

@@ -1,10 +1,11 @@
 """What to say when a method for plain rows is run on a table whose rows are not plain."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.result import R
 from statwright.core.spelling import Blank, current, option
 from statwright.methods.addendum import Addendum
@@ -29,7 +30,7 @@ def command(verb: str, *arguments: str, **options: object) -> str:
     return current.get().call(verb, Blank("DATA"), *arguments, **given)
 
 
-@dataclass(frozen=True)
+@frozen
 class IgnoredRoles:
     """``reason`` is a clause on what the rows are. The ``findings`` name the way out."""
 

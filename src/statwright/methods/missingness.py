@@ -1,7 +1,7 @@
 """How the rows that have gaps differ from the rest, in the columns that they do have."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from math import nan, sqrt
 
@@ -10,6 +10,7 @@ import numpy as np
 from statwright.charting.common import shown
 from statwright.core import words
 from statwright.core.findings import Evidence, Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.contingency import chi_square, occupied
@@ -28,7 +29,7 @@ Gap = tuple[str, ...]
 """The rows that lack any of these columns."""
 
 
-@dataclass(frozen=True)
+@frozen
 class GapDifference(Evidence):
     """A mean, or the share of one ``level``, in the rows with the gap and in the rest."""
 
@@ -55,7 +56,7 @@ class GapDifference(Evidence):
         return f"mean {self.column} is {own} against {rest}"
 
 
-@dataclass(frozen=True)
+@frozen
 class _SumsByGap(Summing, Piecewise):
     """A row for each gap, and then one for all cases.
 

@@ -1,11 +1,11 @@
 """One slope, or the means of groups, with the errors that the table's structure calls for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.families.family import Family
 from statwright.models.families.registry import FAMILIES
 from statwright.models.fitting.fit import Fit
@@ -49,7 +49,7 @@ def overall_mean(fit: Fit) -> Estimate:
     return fit.model.estimates.estimate(fit.model.contrast_of(0))
 
 
-@dataclass(frozen=True)
+@frozen
 class FittedGroups:
     """A fit whose first predictor is a category. Means are on the model's own scale.
 

@@ -1,16 +1,16 @@
 """What an analysis found for one quantity, as the methods that question it need it."""
 
-from dataclasses import dataclass
 from math import inf, nan
 from typing import Literal
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.numerics.distributions import Estimate
 
 Interval = tuple[float, float]
 
 
-@dataclass(frozen=True)
+@frozen
 class Verdict:
     """An estimate with its test and its confidence interval. What is undefined is NaN."""
 
@@ -26,7 +26,7 @@ class Verdict:
         return cls(found.value, found.std_error, found.p_value(), interval)
 
 
-@dataclass(frozen=True)
+@frozen
 class Rerun(Evidence):
     """An analysis's ``own`` verdict, and the ``other`` that it gives when done another way.
 

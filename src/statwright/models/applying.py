@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +13,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.progress import track
 from statwright.engine.parts import Parts
 from statwright.models.design import Variable
@@ -28,7 +29,7 @@ from statwright.table.table import Table
 _WORK, _BLOCK_ROWS = "Predicting", 20_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Predicted:
     """New ``columns`` with a value for each stored row, in the table's parts."""
 

@@ -1,7 +1,6 @@
 """The columns of a design matrix, and how each is made from a table's columns."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import combinations, product
 from math import inf, isfinite, prod
@@ -12,6 +11,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.models.documents import Document, require
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula, Term
@@ -41,7 +41,7 @@ def stored_usual(document: Document, n_levels: int) -> Usual:
     return usual
 
 
-@dataclass(frozen=True)
+@frozen
 class Variable:
     """A column that the model reads. A category's first level is its reference.
 
@@ -80,7 +80,7 @@ class Variable:
         return text.replace(",", "") if abs(value) < 10_000 else text
 
 
-@dataclass(frozen=True)
+@frozen
 class Regressor:
     """A product of numbers and of indicators of levels, less a ``shift``. The intercept is empty.
 
@@ -99,7 +99,7 @@ class Regressor:
         return names_in(self.term)
 
 
-@dataclass(frozen=True)
+@frozen
 class DesignMatrix:
     variables: Mapping[str, Variable]
     regressors: tuple[Regressor, ...]

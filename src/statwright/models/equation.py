@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.models.applying import respelled
 from statwright.models.design import Columns, Variable
 from statwright.models.formula.arithmetic import Expression, read_sum
@@ -36,7 +37,7 @@ _PIECE = re.compile(
 _SIGNS = str.maketrans({"×": "*", "·": "*", "–": "-", "²": "^2", "³": "^3"})
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Equation:
     """A ``Model``. ``indicators`` has the column and label behind each name such as sex[male].
 

@@ -1,15 +1,15 @@
 """The kinds of standard errors, and the one that a user's options ask for."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import Blank, option
 
 ErrorsName = Literal["hc3", "classical", "clustered", "cr1"]
 
 
-@dataclass(frozen=True)
+@frozen
 class ErrorKind:
     """A sandwich takes its scores ``by_row``, ``by_cluster`` or ``by_design`` of a survey.
 

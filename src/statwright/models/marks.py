@@ -1,13 +1,13 @@
 """The new rows that are unlike those that a model was fitted on, and the findings on them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding, Measured
+from statwright.core.frozen import frozen
 from statwright.models.design import Columns, Variable
 from statwright.models.model import Model, ModelInput
 from statwright.numerics.arrays import Flags
@@ -18,7 +18,7 @@ _MOST_NAMED = 3
 _REASONS = ("unseen", "outside", "fatal", "filled", "expected")
 
 
-@dataclass(frozen=True)
+@frozen
 class Marked:
     """How many rows are marked and the first few, with the first, least and greatest value."""
 

@@ -1,7 +1,6 @@
 """Adjusted means and average effects of any model with coefficients, by the delta method."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import groupby, product
 from math import prod
@@ -10,6 +9,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.models.design import Columns, DesignMatrix, names_in
 from statwright.models.fitting.problem import Problem
 from statwright.models.formula.arithmetic import Expression
@@ -22,7 +22,7 @@ from statwright.numerics.fold import Batch
 _MOST_NUMBERS, _NUDGE = 20_000_000, 1e-4
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class DerivedFigures:
     """Figures that follow from a model's coefficients, each with its gradient in them."""
 
@@ -60,7 +60,7 @@ class DerivedFigures:
         return model.estimates.test(known[1:] - known[:1])
 
 
-@dataclass(frozen=True)
+@frozen
 class ReferenceGrid:
     """Every combination of some values of each predictor. In R: ``emmeans::ref_grid``."""
 
@@ -145,7 +145,7 @@ def _summed(model: RegressionModel, columns: Columns, weights: Floats) -> Derive
     return DerivedFigures(model.response(eta)[kept] @ weights, np.hstack(gradients))
 
 
-@dataclass(frozen=True)
+@frozen
 class AverageEffect:
     """Of setting a predictor to one value and not another, or without ``ends`` its slope.
 

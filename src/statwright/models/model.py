@@ -1,10 +1,10 @@
 """What every fitted model offers, whether it has coefficients or was learned."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal, Protocol
 
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.models.design import Columns, Variable
 from statwright.numerics.arrays import Floats, Ints
 
@@ -12,7 +12,7 @@ NEW_UNITS = "new_units"
 """The column of predictions that counts a row's groupings whose unit the model never saw."""
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelInput:
     """A column that a model reads. If it is ``bounded``, the model knows only its range or levels.
 

@@ -1,7 +1,7 @@
 """What series can share without being related: a trend, a season, and each one's own level."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import accumulate
 from math import inf, nan, pi
 from typing import Literal
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.estimates import Estimates
 from statwright.numerics.serial import LagProfile, Places, SerialErrors
@@ -30,7 +31,7 @@ _OWN: dict[Kind, str] = {"levels": "level", "own trends": "trend"}
 _VERY_CLEAR, _GUESSED, _WANDERS, _SETTLED = 0.01, 0.25, 0.04, 1.1
 
 
-@dataclass(frozen=True)
+@frozen
 class Cycle:
     """It repeats after a ``length`` on the clock's scale, and is divided into ``n_slots``."""
 
@@ -62,7 +63,7 @@ _CYCLES: dict[Scale, tuple[Cycle, ...]] = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class TimeTerm:
     """Columns that depend on a row's period and series alone, of which those ``kept`` are used.
 
@@ -76,7 +77,7 @@ class TimeTerm:
     cycle: Cycle | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class TimeTerms:
     """Terms on an axis whose periods run from ``first`` to ``last``."""
 
@@ -168,7 +169,7 @@ class TimeTerms:
         ]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Timing:
     """How a fit allowed for time. Its errors keep a ``correlation`` from each period to the next.
 
@@ -222,7 +223,7 @@ class Timing:
         return is_held or self.errors.correlation >= _CHANGES / 2
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Suspects:
     """A design's columns: intercepts, then steps in time, then the rest, with their coefficients.
 
@@ -257,7 +258,7 @@ class Suspects:
         return bool(least * (1 - _CHANGES**2) < 1 + _CHANGES**2 - 2 * _CHANGES * _SLOW)
 
 
-@dataclass(frozen=True)
+@frozen
 class TimeChoice:
     """The terms to hold, with the ``places`` of their columns, and the correlation's place."""
 

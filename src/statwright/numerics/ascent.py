@@ -1,12 +1,12 @@
 """Finding a maximum from gradients alone, and measuring the curvature there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import inf
 from typing import Generic, TypeVar
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ _SETTLED, _POLISHED, _CONVERGED = 1e-13, 1e-10, 1e-5
 _FLAT, _SADDLE = 1e-6, -1e-5
 
 
-@dataclass(frozen=True)
+@frozen
 class Height(Generic[T]):
     """A function at a ``point``, with the ``state`` that it worked out on the way.
 
@@ -32,7 +32,7 @@ class Height(Generic[T]):
     state: T
 
 
-@dataclass(frozen=True)
+@frozen
 class Summit(Generic[T]):
     """``root`` times its transpose is the inverse curvature, in the directions that are not flat.
 

@@ -1,12 +1,12 @@
 """How closely a number follows a label, and whether chance could explain an association."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from math import erfc, nan, prod, sqrt
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.contingency import expected_counts, occupied
 from statwright.numerics.fold import Batch, Piecewise
@@ -15,7 +15,7 @@ from statwright.numerics.fold import Batch, Piecewise
 _MOST_JOINT = 1 << 14
 
 
-@dataclass(frozen=True)
+@frozen
 class Explained:
     """The share of a column's sum of squares that lies between ``k`` groups of ``n`` rows."""
 
@@ -31,7 +31,7 @@ class Explained:
         return sqrt(max(0.0, 1 - (1 - self.share) * (self.n - 1) / (self.n - self.k)))
 
 
-@dataclass(frozen=True)
+@frozen
 class RanksExplainedBy(Piecewise):
     """The fold that sets each ranked column against each label column, given its level count.
 
@@ -91,7 +91,7 @@ def _packed(labels: Mapping[str, int], most: int) -> list[dict[str, int]]:
     return sets
 
 
-@dataclass(frozen=True)
+@frozen
 class _Joint:
     """Each row's combination of a few labels, so that one count over the rows serves them all."""
 
@@ -129,7 +129,7 @@ def _explained(state: Floats) -> list[Explained]:
     return list(map(Explained, map(int, n), k.tolist(), shares.tolist()))
 
 
-@dataclass(frozen=True)
+@frozen
 class RankCorrelationOf(Piecewise):
     """The fold that gives Spearman's rho and n from two columns that were ranked jointly.
 

@@ -1,11 +1,12 @@
 """Which items each basket holds, as pairs of numbers and as sets of bits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Ints
 
@@ -13,7 +14,7 @@ Bits = NDArray[np.uint64]
 WORD = 64
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Baskets:
     """Basket ``rows[i]`` holds ``items[i]``. The pairs are distinct, and sorted.
 

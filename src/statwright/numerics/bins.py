@@ -1,10 +1,10 @@
 """Bins for histograms. Each holds its lower edge, and the last holds its upper edge too."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import CACHED, Floats, Ints, slices
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
@@ -21,7 +21,7 @@ Step = tuple[int, int] | None
 _DAYS_IN = {"s": 1 / 86_400, "D": 1.0, "M": 30.44, "Y": 365.25}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Bins:
     """Ascending ``edges``. A ``step`` above 0 says that the values lie on multiples of it."""
 

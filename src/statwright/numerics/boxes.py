@@ -1,9 +1,8 @@
 """The figures of a box plot."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.tally import Tally
@@ -11,7 +10,7 @@ from statwright.numerics.tally import Tally
 _MOST_MARKED = 30
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Box:
     """``marked`` holds values past the whiskers: all, or an even spread that keeps the ends."""
 

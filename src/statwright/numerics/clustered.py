@@ -6,12 +6,13 @@ classical covariance is the identity. A cluster's *leverage* there is its part o
 and has the eigenvalues of its block of the hat matrix, which is therefore never built.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import nan, sqrt
 from typing import Self
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.estimates import Estimates, JointTest, Satterthwaite, root_of
@@ -44,7 +45,7 @@ def products_by_code(codes: Ints, size: int, rows: Floats, weights: Floats | Non
     return found
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ClusterSums:
     """Each cluster's row of ``scores``, and its matrix among the ``leverages``.
 
@@ -72,7 +73,7 @@ class ClusterSums:
         return ClusterSums((gains @ self.scores[..., None])[..., 0], self.leverages)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Clustered(Estimates):
     """``basis`` is the classical root, and ``df`` is one less than the number of clusters.
 

@@ -1,10 +1,11 @@
 """Covariances of many columns at once, each pair in the rows that have both."""
 
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from math import nan
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, power_of_two_above
 from statwright.numerics.fold import Batch, Piecewise, Summarising
 
@@ -13,7 +14,7 @@ _BLOCK_CELLS = 1 << 16
 _CANCELLED = 1e-4
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class CoMoments:
     """Square arrays, in which entry [i, j] is about column i in the rows that also have column j.
 
@@ -72,7 +73,7 @@ class CoMoments:
         return float(self.mean[1, 0]) - slope * float(self.mean[0, 1]), slope
 
 
-@dataclass(frozen=True)
+@frozen
 class CoMomentsOf(Summarising[CoMoments], Piecewise):
     """The fold that gives them, by matrix products of the values and their masks."""
 

@@ -1,15 +1,15 @@
 """Counts of label combinations, and how strongly two label columns are associated."""
 
-from dataclasses import dataclass
 from math import nan, prod, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch, Piecewise, Summing
 
 
-@dataclass(frozen=True)
+@frozen
 class CountsOf(Summing, Piecewise):
     """The fold that counts complete rows into an array with an axis for each label column."""
 

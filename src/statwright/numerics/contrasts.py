@@ -1,12 +1,12 @@
 """Families of contrasts, whose p-values and intervals hold all together."""
 
-from dataclasses import dataclass
 from itertools import combinations
 from math import sqrt
 from typing import Literal
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import special
 from statwright.numerics.multiplicity import adjusted
@@ -44,7 +44,7 @@ def dunnetts_c(means: Floats, variances: Floats, df: Floats, alpha: float) -> tu
     return reaches[:, _LEVELS], special("ndtr", -np.array(met))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Contrasts:
     """Estimates, each with its own df. One that has no error gets no interval or test."""
 

@@ -1,6 +1,5 @@
 """Tests and intervals for correlations, and Kendall's tau."""
 
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain, combinations, permutations
 from math import atanh, hypot, inf, nan, sqrt, tanh
@@ -8,6 +7,7 @@ from math import atanh, hypot, inf, nan, sqrt, tanh
 import numpy as np
 from numpy.typing import NDArray
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.concordance import rising_pairs
 from statwright.numerics.distributions import ChiSquare, Normal, StudentT
@@ -18,7 +18,7 @@ MOST_ENUMERATED = 9
 _MOST_EXACT_UNTIED = 49
 
 
-@dataclass(frozen=True)
+@frozen
 class Correlation:
     """One pair's figures. ``exact`` says that the p-value counts permutations of the ranks.
 

@@ -4,12 +4,12 @@ Each function takes a number or an array. An upper tail is computed directly and
 minus the lower, so that it keeps its digits far out.
 """
 
-from dataclasses import dataclass
 from math import inf, nan
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 X = TypeVar("X", float, Floats)
@@ -27,7 +27,7 @@ def _plain(values: Any) -> Any:
     return values if np.ndim(values) else float(values)
 
 
-@dataclass(frozen=True)
+@frozen
 class Normal:
     """The standard normal. In R: ``pnorm`` and ``qnorm``."""
 
@@ -44,7 +44,7 @@ class Normal:
         return -self.quantile(p)
 
 
-@dataclass(frozen=True)
+@frozen
 class StudentT:
     """In R: ``pt`` and ``qt``."""
 
@@ -63,7 +63,7 @@ class StudentT:
         return -self.quantile(p)
 
 
-@dataclass(frozen=True)
+@frozen
 class ChiSquare:
     """In R: ``pchisq`` and ``qchisq``."""
 
@@ -82,7 +82,7 @@ class ChiSquare:
         return 2 * special("gammainccinv", self.df / 2, p)
 
 
-@dataclass(frozen=True)
+@frozen
 class FisherF:
     """In R: ``pf`` and ``qf``."""
 
@@ -125,7 +125,7 @@ def tail_shares(level: float, alternative: Alternative) -> tuple[float, float]:
     return shares[alternative]
 
 
-@dataclass(frozen=True)
+@frozen
 class Estimate:
     """A figure whose error, in standard errors, follows ``reference``.
 

@@ -5,13 +5,13 @@ a system in the other levels, which is factored if it is small and otherwise sol
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Floats, Ints, slices
 from statwright.numerics.effects import Sparse
@@ -58,7 +58,7 @@ def components(size: int, one: Ints, other: Ints) -> Ints:
     return np.unique(roots, return_inverse=True)[1]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class DummyLeverage:
     """A row's leverage is its weight times ``own``, plus the squared distance of two points.
 
@@ -93,7 +93,7 @@ class DummyLeverage:
         return np.vstack([dummies - roots / self.totals.sum(), self._gaps(codes).T])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Dummies:
     """``totals`` has the weight of each category's levels, of which some may have none."""
 

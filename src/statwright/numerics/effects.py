@@ -5,12 +5,12 @@ import, so only the functions that make its matrices do so.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, combinations_with_replacement, pairwise
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Floats, Ints
 
@@ -56,7 +56,7 @@ def diagonal_blocks(matrix: Sparse, size: int) -> Floats:
     return blocks
 
 
-@dataclass(frozen=True)
+@frozen
 class EffectLayout:
     """Each grouping's number of units and of effects for each.
 

@@ -1,11 +1,11 @@
 """A centre and a covariance for weighted points: the classical pair, and one that outliers
 cannot pull."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import ChiSquare, FisherF
 
@@ -17,7 +17,7 @@ _COVERAGE = 0.75
 _SET_ASIDE = 0.002
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Ellipsoid:
     """``covariance`` must be positive definite."""
 

@@ -1,12 +1,13 @@
 """Several estimates with their covariance: contrasts, Wald tests, and Rubin's rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf, isfinite, nan, sqrt
 from typing import Self
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import (
     ChiSquare,
@@ -21,7 +22,7 @@ from statwright.numerics.least_squares import invert, upper
 _SINGULAR, _VERY_MANY = 1e-13, 1e9
 
 
-@dataclass(frozen=True)
+@frozen
 class JointTest:
     """An F statistic, or a chi-square one where ``df_residual`` is infinite."""
 
@@ -49,7 +50,7 @@ def root_of(covariance: Floats, floor: float = 0.0) -> Floats:
     return directions * np.sqrt(np.maximum(sizes, floor))
 
 
-@dataclass(frozen=True)
+@frozen
 class Estimates:
     """``values`` whose covariance is ``root @ root.T``, estimated on ``df`` degrees of freedom.
 
@@ -111,7 +112,7 @@ class Estimates:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Satterthwaite(Estimates):
     """Estimates whose covariance rests on several variances. In R: ``lmerTest::contest``.
 
@@ -158,7 +159,7 @@ def with_errors_of(values: Floats, parts: Sequence[Estimates]) -> Satterthwaite:
     return Satterthwaite(values, root, _VERY_MANY, moves=np.array(moves))
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Pooled(Estimates):
     """Estimates over imputations, of which one shows the df of ``complete`` data.
 

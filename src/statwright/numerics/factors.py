@@ -1,9 +1,8 @@
 """Components and common factors of a covariance matrix. Loadings have a column for each."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import JointTest
 
@@ -35,7 +34,7 @@ def factor_df(p: int, k: int) -> int:
     return ((p - k) ** 2 - p - k) // 2
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Factors:
     loadings: Floats
     uniquenesses: Floats

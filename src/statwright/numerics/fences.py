@@ -1,11 +1,11 @@
 """Outliers in one column at a time: the values beyond two fences."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
 from math import pi, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.fold import Batch, Direct
 from statwright.numerics.quantiles import median, percentile_ranks, quantiles
@@ -16,7 +16,7 @@ _MAD_TO_SD = 1.4826
 _PROBES = 1024
 
 
-@dataclass(frozen=True)
+@frozen
 class Fences:
     """A value on a fence is inside it. ``flat`` says that the method's usual spread was 0."""
 
@@ -104,7 +104,7 @@ def inside(fences: Fences) -> tuple[float, float]:
     return fences.low - slack, fences.high + slack
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Flagged:
     """Cells beyond their fences: how many are stored, and the cases in rows that have any.
 
@@ -116,7 +116,7 @@ class Flagged:
     farthest: list[Floats]
 
 
-@dataclass(frozen=True)
+@frozen
 class Beyond(Direct[Flagged]):
     """The fold that finds them. Each side keeps its ``most`` farthest rows.
 

@@ -1,17 +1,17 @@
 """Single best guesses for the gaps of one column, from the other columns of each row."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints, slices
 from statwright.numerics.incomplete import rows_by_pattern
 
 _WORTH_A_TREE, _CELLS = 200, 65_536
 
 
-@dataclass(frozen=True)
+@frozen
 class Scatter:
     """The number of rows, their mean, and their cross-products about it."""
 

@@ -1,12 +1,12 @@
 """The interface in which each statistic is written once, whatever feeds it rows."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, Ints, is_known, slices, sorted_by_code
 
 S = TypeVar("S")
@@ -16,7 +16,7 @@ R_co = TypeVar("R_co", covariant=True)
 _FEW_GROUPS = 32
 
 
-@dataclass(frozen=True)
+@frozen
 class Batch:
     """Some rows of some columns.
 
@@ -129,7 +129,7 @@ class Summarising(Direct[M]):
         return first.merge(second)
 
 
-@dataclass(frozen=True)
+@frozen
 class InCompleteRows(Summarising[M]):
     """Such a fold in the rows that have all of ``columns``, which include its own."""
 
@@ -168,7 +168,7 @@ class Summing(Direct[Floats]):
         return first + second
 
 
-@dataclass(frozen=True)
+@frozen
 class Fused:
     """Several folds in one pass. The result lists theirs, in order."""
 
@@ -188,7 +188,7 @@ class Fused:
         return [fold.finish(part) for fold, part in zip(self.folds, state, strict=True)]
 
 
-@dataclass(frozen=True)
+@frozen
 class ByGroup(Generic[S, R]):
     """A fold within each level of a label column. Rows with no level are left out.
 

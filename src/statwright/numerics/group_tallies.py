@@ -1,10 +1,10 @@
 """A number's tally in each group of a long table, with one copy of the values and no more."""
 
-from dataclasses import dataclass
 from operator import add
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.progress import in_threads
 from statwright.numerics.arrays import Floats, opens_run, sorted_by_code
 from statwright.numerics.fold import Batch, Piecewise, merged_by_key
@@ -14,7 +14,7 @@ _THREADED_VALUES = 100_000
 Pieces = dict[int, list[Floats]]
 
 
-@dataclass(frozen=True)
+@frozen
 class TalliesBy(Piecewise):
     """What ``ByGroup(TallyOf(column), by)`` gives, for rows that are single cases.
 

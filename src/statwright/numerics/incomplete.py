@@ -5,12 +5,12 @@ and matrices keep the full size, with zeros at its gaps, so that all patterns ar
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from operator import add
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.fold import Batch, Piecewise, merged_by_key
@@ -59,7 +59,7 @@ def merged_sums(first: Sums, second: Sums) -> Sums:
     return merged
 
 
-@dataclass(frozen=True)
+@frozen
 class PatternSumsOf(Piecewise):
     """The fold that gives each pattern's sums, after each column is standardised."""
 
@@ -78,7 +78,7 @@ class PatternSumsOf(Piecewise):
         return Patterns.of(state)
 
 
-@dataclass(frozen=True)
+@frozen
 class Patterns:
     """Each pattern's columns, count, sums and cross-products. Rows with no value are left out."""
 
@@ -101,7 +101,7 @@ class Patterns:
         return self.present[:, :, None] & self.present[:, None, :]
 
 
-@dataclass(frozen=True)
+@frozen
 class NormalFit:
     """A mean and a covariance, seen through each pattern."""
 

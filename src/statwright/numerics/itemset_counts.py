@@ -1,11 +1,11 @@
 """How many of one part's baskets hold given itemsets. Such counts add up over the parts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Ints, ranges, run_starts, spans
 from statwright.numerics.baskets import WORD, Baskets, Bits, bit_counts, bit_sets, fitting
 
@@ -20,7 +20,7 @@ def _stretches(n: int, n_sets: int) -> Iterator[slice]:
     return (slice(start, min(start + step, n)) for start in range(0, n, step))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Extensions:
     """Itemset ``i`` with each of the ``lengths[i]`` ``items`` from ``starts[i]`` on, in turn.
 
@@ -136,7 +136,7 @@ def pair_counts(baskets: Baskets, *, later: bool) -> Iterator[tuple[Ints, Ints]]
         yield keys[runs], np.diff(runs, append=len(keys)).astype(np.min_scalar_type(baskets.n))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class BySize:
     """Itemsets, each counted in every stratum of baskets: those of one of the ``sizes``, or all.
 

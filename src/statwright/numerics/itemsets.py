@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Ints, ranges, run_starts, spans
 from statwright.numerics.baskets import WORD, Baskets, Bits, bit_counts, bit_sets, fitting
 from statwright.numerics.itemset_counts import partners
@@ -27,7 +28,7 @@ class TooManyFound(Exception):
         self.kind = kind
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Itemsets:
     """``members`` has a matrix for each length that occurs, shortest first, with a row for each
     itemset. It holds positions in ``items``, ascending. ``counts`` runs over all the rows.
@@ -43,7 +44,7 @@ class Itemsets:
         return len(self.counts)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ItemsetBatch:
     """Some itemsets, and each frequent way to add an item to one of them.
 

@@ -1,16 +1,15 @@
 """Two number columns together: as distinct points, on a grid, or one along the other."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.bins import Bins
 from statwright.numerics.fold import Batch, Piecewise, Summarising, Summing
 from statwright.numerics.tally import locate
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Points:
     """Distinct pairs, sorted by x and then y, with the count of each."""
 
@@ -36,7 +35,7 @@ class Points:
         return Points.of(x, y, np.concatenate([self.counts, other.counts]))
 
 
-@dataclass(frozen=True)
+@frozen
 class PointsOf(Summarising[Points]):
     """The fold that gives the distinct complete pairs. Its state grows with their number."""
 
@@ -47,7 +46,7 @@ class PointsOf(Summarising[Points]):
         return Points.of(batch[self.columns[0]], batch[self.columns[1]], batch.weights)
 
 
-@dataclass(frozen=True)
+@frozen
 class FewPointsOf:
     """The same, but None if there are over ``most``."""
 
@@ -64,7 +63,7 @@ class FewPointsOf:
         return None if state is None or len(state.x) > self.most else state
 
 
-@dataclass(frozen=True)
+@frozen
 class GridOf(Summing, Piecewise):
     """The fold that counts the pairs in each cell of a grid of equal bins."""
 
@@ -80,7 +79,7 @@ class GridOf(Summing, Piecewise):
         return counts.reshape(len(self.across), len(self.up))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Trace:
     """For each stretch of x: the count, and the sum, least and greatest of y."""
 
@@ -94,7 +93,7 @@ class Trace:
         return Trace(self.n + other.n, self.total + other.total, *ends)
 
 
-@dataclass(frozen=True)
+@frozen
 class TraceOf(Summarising[Trace]):
     """The fold that follows y along stretches that begin at ``starts``. No x means row number."""
 

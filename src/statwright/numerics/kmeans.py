@@ -1,16 +1,15 @@
 """K-means for weighted points, which can leave the farthest cases out of the fit."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints, count_codes, sums_by_code
 from statwright.numerics.ellipsoid import nearest
 
 _MOST_STEPS = 100
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Clusters:
     """``sizes`` and ``within``, the sum of squared distances, count only the cases fitted."""
 

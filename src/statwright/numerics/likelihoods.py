@@ -5,14 +5,14 @@ levels numbered from 0.
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class Derivatives:
     """Each case's log-likelihood relative to a perfect fit, and its derivatives in ``eta``.
 
@@ -24,7 +24,7 @@ class Derivatives:
     curvature: dict[tuple[int, int], Floats]
 
 
-@dataclass(frozen=True)
+@frozen
 class Likelihood(ABC):
     """A subclass's fields are its extra parameters, which are positive and estimated too.
 

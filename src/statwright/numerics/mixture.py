@@ -1,17 +1,17 @@
 """A mixture of normal distributions for weighted points, fitted by expectation–maximisation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.ellipsoid import Ellipsoid
 
 _MOST_STEPS = 1000
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Mixture:
     """The ``shares`` of the components add up to 1, less the share of any noise."""
 

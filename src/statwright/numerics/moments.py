@@ -1,16 +1,16 @@
 """Mean, variance, skewness and kurtosis."""
 
-from dataclasses import dataclass
 from functools import reduce
 from math import hypot, inf, nan, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import CACHED, Floats, power_of_two_above, slices, weighted_sum
 from statwright.numerics.fold import Batch, Piecewise, Summarising
 
 
-@dataclass(frozen=True)
+@frozen
 class Moments:
     """Central sums of a set of numbers. A figure that the set does not define is NaN.
 
@@ -141,7 +141,7 @@ class Moments:
         return ((n + 1) * excess + 6) * (n - 1) / ((n - 2) * (n - 3))
 
 
-@dataclass(frozen=True)
+@frozen
 class MomentsOf(Summarising[Moments], Piecewise):
     """The fold that gives one number column's moments."""
 

@@ -1,17 +1,17 @@
 """Finding a maximum by Newton's method, or finding that there is none."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
 from math import inf, isfinite
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 _MOST_STEPS, _MOST_HALVINGS, _REMEMBERED = 200, 40, 6
 
 
-@dataclass(frozen=True)
+@frozen
 class Surface:
     """A function's value at a point, with its gradient and minus its Hessian."""
 
@@ -24,7 +24,7 @@ class Surface:
         return Surface(self.value + other.value, gradient, information)
 
 
-@dataclass(frozen=True)
+@frozen
 class Maximum:
     """Where the search ended. If no maximum exists, ``escape`` is the direction that rises."""
 

@@ -1,12 +1,12 @@
 """What beta posteriors say: their shortest interval, and which arm is best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from math import log, nan, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.bisection import first_where
 from statwright.numerics.distributions import special
@@ -46,7 +46,7 @@ def highest_density_interval(law: Beta, level: float) -> tuple[float, float]:
     return start, float(law.quantile(left_above, upper=True))
 
 
-@dataclass(frozen=True)
+@frozen
 class Arms:
     """Independent beta posteriors, compared by numerical integration.
 

@@ -1,11 +1,11 @@
 """The power of the usual tests: the chance that each rejects, when an effect is real."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import asinh, atanh, inf, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics import distributions as standard
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Alternative, special
@@ -14,7 +14,7 @@ from statwright.numerics.laws.discrete import Binomial
 Tail = Callable[[Floats], Floats]
 
 
-@dataclass(frozen=True)
+@frozen
 class Rejection:
     """A test that rejects when its statistic is below ``low`` or above ``high``.
 

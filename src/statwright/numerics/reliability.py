@@ -1,10 +1,11 @@
 """How reliable a sum of items is, from their covariance matrix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import log, nan, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import FisherF, Normal
 from statwright.numerics.factors import LEAST_UNIQUENESS, Factors
@@ -73,7 +74,7 @@ def polished(found: Factors, correlation: Floats) -> Factors:
     return found
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Omega:
     """McDonald's ω of the items' sum, from one factor of their correlations and their ``sds``."""
 

@@ -5,7 +5,6 @@ ends, and one that entered late leaves it again with a mark of negative weight. 
 a running sum. A *slot* is the marks from just before one event's time to the next.
 """
 
-from dataclasses import dataclass
 from functools import reduce
 from itertools import chain
 from operator import add
@@ -13,6 +12,7 @@ from typing import Self
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import (
     Floats,
@@ -58,7 +58,7 @@ def _cross_products(x: Floats, weights: Floats) -> Floats:
     return reduce(add, parts)
 
 
-@dataclass(frozen=True)
+@frozen
 class Slots:
     """The slot of each mark; and each slot's last mark, stratum, time and own count of events.
 
@@ -100,7 +100,7 @@ class Slots:
         return sums_by_sorted_code(self.of_mark, len(self), values)
 
 
-@dataclass(frozen=True)
+@frozen
 class MarkedRows:
     """Some marks. ``x`` has a row for each predictor, and ``events`` the weight of each event."""
 
@@ -130,7 +130,7 @@ class MarkedRows:
         return SlotSums(self, eta, risk, joining, leaving)
 
 
-@dataclass(frozen=True)
+@frozen
 class SlotSums:
     """``joining`` has the risk that each slot adds, over the risk times each predictor.
 

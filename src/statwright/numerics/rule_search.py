@@ -1,16 +1,16 @@
 """The rules that frequent itemsets give."""
 
-from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.itemsets import Itemsets, TooManyFound
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class FoundRules:
     """Each rule as three itemsets of a lattice."""
 

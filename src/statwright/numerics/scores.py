@@ -4,12 +4,13 @@ Classes are codes, and ``chances`` have a column for each class. ``weights`` cou
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import exp, nan, sqrt
 from typing import Literal
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, weighted_sum
 from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import Normal, StudentT
@@ -23,7 +24,7 @@ RANKING = ("auc", "average_precision")
 Kind = Literal["share", "loss", "skill", "gain"]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Score:
     """The squares of ``influence`` add up to the variance. ``n`` cases are behind the value.
 
@@ -38,7 +39,7 @@ class Score:
     condensed: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Uncertainty:
     """How the rows were sampled. Those of one of the ``units``, numbered from 0, go together.
 
@@ -102,7 +103,7 @@ def _ratio(
     return Score(top / total, (above - top / total * below) / total, total, kind)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class RatioSums:
     """A ratio over rows in parts: its two ``totals``, and two rows with their cross-products."""
 

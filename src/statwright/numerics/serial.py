@@ -5,7 +5,7 @@ of periods since the row before it, and infinite where a series starts.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from math import inf, sqrt
 from operator import add
@@ -13,6 +13,7 @@ from operator import add
 import numpy as np
 
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, opens_run
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.fold import merged_by_key
@@ -49,7 +50,7 @@ def whitened(columns: Floats, lags: Floats, correlation: float) -> Floats:
     return white
 
 
-@dataclass(frozen=True)
+@frozen
 class SerialErrors:
     """An AR(1) process, beside noise that has a share ``nugget`` of the variance and never lasts.
 
@@ -85,7 +86,7 @@ def _innovations(
     return np.ascontiguousarray(news.T).reshape(len(kinds), *columns.shape), variances.T
 
 
-@dataclass(frozen=True)
+@frozen
 class LagSums:
     """For each lag, its number of rows and three kinds of cross-products.
 
@@ -152,7 +153,7 @@ def correlations_to_try(n: int) -> Floats:
     return every[every <= 1 - 0.25 / max(n, 25)]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LagProfile:
     """At each of the ``correlations``, the ``products`` of the whitened columns.
 
@@ -257,7 +258,7 @@ def _of_eigenvalues(matrix: Floats, function: Callable[[Floats], Floats]) -> Flo
     return np.asarray(directions * function(sizes) @ directions.T)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Leftovers:
     """What whitening missed: unequal variance, and rows that are still like their neighbours.
 

@@ -1,15 +1,15 @@
 """The slope of y on x with other things held fixed, and how two such slopes differ."""
 
-from dataclasses import dataclass
 from math import nan, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, Ints, in_own_unit
 from statwright.numerics.tally import locate
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Dependence:
     """Errors hang together within ``blocks`` of rows, and rows have ``sampling`` weights."""
 
@@ -36,7 +36,7 @@ class Dependence:
 INDEPENDENT = Dependence()
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Slope:
     """``x`` and ``y`` are what is left of each once the other things are held fixed.
 

@@ -4,12 +4,12 @@ The range of k normal values is tabulated once. Its tail is then averaged over t
 of the estimated SD by the trapezoid rule, which converges geometrically on these smooth bells.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 from math import log, pi, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Normal, special
 from statwright.numerics.laws.continuous import NormalLaw
@@ -18,7 +18,7 @@ _STEP, _WIDEST = 0.02, 52.0
 _CHUNK = 512
 
 
-@dataclass(frozen=True)
+@frozen
 class StudentizedRange:
     """In R: ``ptukey`` and ``qtukey`` with ``lower.tail = FALSE``, for ``k`` means."""
 

@@ -1,15 +1,15 @@
 """A weighted mean from a stratified multistage sample, with its variance by linearisation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import nan, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints, weighted_sum
 
 
-@dataclass(frozen=True)
+@frozen
 class SamplingStage:
     """Each row's unit, and each unit's group: its stratum, or its unit of the stage before.
 
@@ -22,7 +22,7 @@ class SamplingStage:
     fraction: Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class SurveyMean:
     """``design_effect`` is the variance over that of a simple sample with replacement."""
 

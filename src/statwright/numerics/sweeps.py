@@ -1,17 +1,17 @@
 """Events and other cases at each distinct score, from which come the AUC and the curves."""
 
-from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes, sums_by_code
 from statwright.numerics.tally import locate
 
 _POINTS = 200
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Curve:
     """What the charts of a score need.
 
@@ -26,7 +26,7 @@ class Curve:
         return Curve(np.hstack([higher.points, self.points]), self.bins + higher.bins)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Sweep:
     """A stretch of ascending scores. ``below`` it and in ``total`` are pairs: events and others."""
 

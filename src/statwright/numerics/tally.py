@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import (
     CACHED,
@@ -32,7 +33,7 @@ def _all_whole(values: Floats) -> bool:
     return not any((part > np.floor(part)).any() for part in (values[:64], values))
 
 
-@dataclass(frozen=True)
+@frozen
 class Commonest:
     """The lowest of the commonest values, its count, and how many values have that count."""
 
@@ -277,7 +278,7 @@ def _by_sorting(
     return tally, found
 
 
-@dataclass(frozen=True)
+@frozen
 class TallyOf(Summarising[Tally]):
     """The fold that gives one column's tally."""
 

@@ -6,11 +6,11 @@ rate may. In a short series it also mistakes a walk for less. So wandering gets 
 doubt.
 """
 
-from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.least_squares import cholesky, invert
 from statwright.numerics.serial import LagProfile, SerialErrors, matrix_log
@@ -25,7 +25,7 @@ _FAVOUR, _PRICE_OF_SWINGS, _PRICE_AS_A_RIVAL, _PLAUSIBLE = 3.0, 1.0, 2.0, 4.0
 _MOST_DOUBT = 0.75
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ChosenErrors:
     """``doubt`` is that of ``LagProfile.doubt``, and ``at`` the place of the nearest AR(1).
 

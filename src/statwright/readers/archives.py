@@ -4,13 +4,13 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import PurePosixPath
 from typing import IO, Any
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.files import BLOCK, File, damaged
@@ -22,7 +22,7 @@ _NOT_DATA = re.compile(r"(^|/)(\.|__MACOSX|readme|licen[cs]e)|/$|\.(md|pdf|docx?
 _TRIAL_BYTES = 1 << 21
 
 
-@dataclass(frozen=True)
+@frozen
 class Packed:
     """A compressed file, or the ``member`` of a zip file, which is unpacked as it is read."""
 

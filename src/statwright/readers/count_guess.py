@@ -6,7 +6,6 @@ cross-table: labels, whose combinations do not repeat although by chance they wo
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import inf, prod
 from operator import add
 
@@ -14,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Floats
 from statwright.readers.values.steps import Steps
@@ -45,7 +45,7 @@ _GLANCED = _MOST_NUMBER_LEVELS + 4
 _WORK = "Looking for a table of counts"
 
 
-@dataclass(frozen=True)
+@frozen
 class CountGuess:
     """``name`` may count the cases in each combination of ``margins``. It does if ``evident``."""
 
@@ -54,7 +54,7 @@ class CountGuess:
     evident: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class _Glance:
     """Up to ``_GLANCED`` of a column's different values, of which a gap is one, and its steps."""
 

@@ -5,7 +5,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from os import PathLike, fspath
@@ -15,6 +15,7 @@ from typing import IO, Any
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.readers import limits
 from statwright.readers.room import Memory, holds
 from statwright.readers.spool import Spool
@@ -24,7 +25,7 @@ _WAIT_SECONDS = 30
 _PART = re.compile(r"^part[-.]|\.(parquet|parq|pq)$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class File:
     """Bytes that can be opened again. ``path`` is set while they are those of a file on disk.
 

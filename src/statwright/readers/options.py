@@ -1,13 +1,14 @@
 """What the user said about how to read a table."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from os import PathLike
 from typing import Any, Literal
 
 from statwright.core import words
 from statwright.core.budget import bytes_in
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.core.typed_text import TypedText, pair_in
 from statwright.table.column import ColumnType
@@ -19,7 +20,7 @@ EngineName = Literal["local", "spark"]
 BoundsRule = Literal["limit", "half", "missing"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ReadOptions:
     """``statwright.read`` documents each of these.
 

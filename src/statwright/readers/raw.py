@@ -1,13 +1,14 @@
 """A table as a format's reader hands it over, before its columns have types."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.engine.parts import Parts
 from statwright.engine.unread import Unread
@@ -15,7 +16,7 @@ from statwright.table.column import ColumnType
 from statwright.table.table import Source
 
 
-@dataclass(frozen=True)
+@frozen
 class RawTable:
     """Named columns of equal length.
 
@@ -61,7 +62,7 @@ class RawTable:
         return replace(self, source=source, findings=(*findings, *self.findings))
 
 
-@dataclass(frozen=True)
+@frozen
 class RawParts:
     """The same for a table that is not read into memory. ``sizes`` counts each part's rows.
 

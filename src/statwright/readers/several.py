@@ -1,19 +1,20 @@
 """Several files as one table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.readers.layout.grid import AS_TYPED
 from statwright.readers.raw import RawTable
 from statwright.readers.values.stored import as_text
 
 
-@dataclass(frozen=True)
+@frozen
 class FileOutline:
     """A file's table without its rows. The ``blank`` columns have no value in any row."""
 
@@ -31,7 +32,7 @@ class FileOutline:
         return self.table.source.name
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnMatch:
     """Where a file has each column of the whole, and whether files differ in its dtype."""
 

@@ -4,13 +4,13 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030")
@@ -21,7 +21,7 @@ NOTE_BYTES = 1 << 16
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{1,60}")
 
 
-@dataclass(frozen=True)
+@frozen
 class DecodedText:
     """Text in UTF-8, as Polars takes it, and the encoding that it had."""
 

@@ -5,10 +5,10 @@ Long text is set on several lines, so that it is neither cut nor takes the marks
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from unicodedata import east_asian_width
 
 from statwright.core.charts import Chart, Layer
+from statwright.core.frozen import frozen
 from statwright.render.safe import visible
 
 WIDTH, HEIGHT, NARROW = 520, 280, 440
@@ -47,7 +47,7 @@ def is_dodged(layer: Layer) -> bool:
     return layer.side_by_side and layer.group is not None
 
 
-@dataclass(frozen=True)
+@frozen
 class ChartLayout:
     """Each label's lines, and sizes in pixels.
 

@@ -4,7 +4,7 @@ import math
 import mmap
 import re
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from html import escape
 
@@ -14,6 +14,7 @@ from statwright.core.blocks import Sparkline
 from statwright.core.budget import process_limits
 from statwright.core.charts import Figure, Panels
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.render import theme
 from statwright.render.vega import Spec, specification
@@ -26,7 +27,7 @@ _LEAST_WIDTH, _LEAST_HEIGHT = 2.6, 1.9
 _TITLE_LETTER, _SMALLEST_PANEL = 7.6, 50
 
 
-@dataclass(frozen=True)
+@frozen
 class Picture:
     """Its size is in inches."""
 
@@ -103,7 +104,7 @@ def sparkline(spark: Sparkline) -> Picture:
     return Picture(drawn.png(_USUAL_DPI), drawn.width, drawn.height)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Drawn:
     """SVG elements that fill a ``box`` of pixels, for a picture of this size in inches."""
 

@@ -1,7 +1,6 @@
 """What there is to say of one column before its links: its level, its course and its total."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.methods.association import can_cross, relate
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import earlier_form
@@ -31,7 +31,7 @@ from statwright.table.table import Table
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnStory:
     """If it ``is_over_time``, its ``points`` say all that its ``level`` does.
 

@@ -1,11 +1,11 @@
 """A design's factor, tested with the rest held fixed. This loads the models."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import isnan
 from typing import Self
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.methods.relations import FittedGroups
 from statwright.methods.restating.timing import is_earlier
 from statwright.models.families.registry import FAMILIES
@@ -25,7 +25,7 @@ _ROWS_EACH = 3
 _LINEAR = FAMILIES["linear"]
 
 
-@dataclass(frozen=True)
+@frozen
 class FactorTest:
     """A factor's test in a model, with the rest of the design ``held`` fixed."""
 

@@ -1,7 +1,7 @@
 """Whether one column's link with a target differs between the groups of another."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import floor, log10
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, ranges
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.methods.relations import fitted
 from statwright.methods.structure.names import is_occasion
 from statwright.models.families.registry import FAMILIES
@@ -30,7 +31,7 @@ _NOTABLE = 0.4
 _WORTH_A_FIT = 0.2
 
 
-@dataclass(frozen=True)
+@frozen
 class Interaction:
     """The target's ``effects`` in each group of ``by``, for a ``step`` up the column ``along``.
 

@@ -1,7 +1,6 @@
 """One column's own level, and where an amount's total comes from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
@@ -10,6 +9,7 @@ import numpy as np
 from statwright.charting.labels import Amounts, bars
 from statwright.core import words
 from statwright.core.charts import Figure
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.methods.structure.names import units_called
 from statwright.methods.survival import display
@@ -101,7 +101,7 @@ def survival_of(curves: Curves) -> str:
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class TotalByGroup:
     """The groups' ``shares`` of an amount and of the ``rows``, the greatest share first."""
 

@@ -4,7 +4,7 @@ This loads the models, so a report on independent rows does without it.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import copysign, expm1, isfinite, isnan, log1p, sqrt
 from typing import Any
 
@@ -12,6 +12,7 @@ import polars as pl
 
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.methods.association import FEWEST_UNUSUAL, Measure, Relationship, counts_of
 from statwright.methods.changes import changes_of
 from statwright.methods.relations import FittedGroups, first_slope
@@ -43,7 +44,7 @@ from statwright.table.table import Table
 _MOST_LABELS, _MOST_GROUPS, _SOLID_CELL, _LEAST_P = 12, 50, 5, 1e-300
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Link:
     """The ``pair`` as it stands under the ``rows``' roles, or None if they allow no test.
 
@@ -121,7 +122,7 @@ def tested(rows: Honouring, plain: Relationship, outcome: str) -> Relationship |
     return _with_p_value(pair, p_value, share)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LinkModel:
     """A linear model of the ``outcome``, or of whether it is one ``label``, on a ``predictor``.
 

@@ -3,7 +3,7 @@
 This loads the models, so a report on a whole table of independent rows does without it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf
 
 import numpy as np
@@ -12,6 +12,7 @@ from statwright.charting.common import axis_of
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, ranges
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.methods.association import Measure
 from statwright.methods.relations import FittedGroups
 from statwright.methods.survival import display
@@ -29,7 +30,7 @@ from statwright.table.table import Table
 _CURVES, _MOST_DRAWN = 3, 12
 
 
-@dataclass(frozen=True)
+@frozen
 class LinkTold:
     """Of two groups, the target or its event is greater in the one that is ``higher``.
 

@@ -1,7 +1,7 @@
 """A series, a panel or a ledger over time, as a report tells it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Self
@@ -17,6 +17,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.methods.series import text
 from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
 from statwright.numerics.arrays import Ints
@@ -34,7 +35,7 @@ ANCHOR = "over-time"
 _CLEAR, _MOST_OTHERS, _SHORT, _FEW_SERIES, _LIKE_SPAN = 0.0025, 4, 5000, 8, 0.7
 
 
-@dataclass(frozen=True)
+@frozen
 class OverTime:
     """The ``facts`` keep only the patterns that are clear. ``others`` are further series.
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from statwright.charting.common import MOST_TOLD, Groups, grouped, shown, tallies
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.words import words_of
 from statwright.engine.in_step import in_step
@@ -38,7 +38,7 @@ _NO_ANSWER = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class ProfileSpan:
     """A label, or the values from ``first`` to ``last``, whose mean is at ``place``."""
 
@@ -51,7 +51,7 @@ class ProfileSpan:
         return " to ".join(dict.fromkeys((self.first, self.last)))
 
 
-@dataclass(frozen=True)
+@frozen
 class ProfilePoint:
     """A median has its ``interval`` from order statistics, and others get one from a model."""
 
@@ -66,7 +66,7 @@ class ProfilePoint:
         return self.span.label
 
 
-@dataclass(frozen=True)
+@frozen
 class Profile:
     """A ``share`` is of the cases whose target is ``level``, which has these ``codes``.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil, log10
 from typing import Literal, Self
 
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.table.column import Column
@@ -42,7 +43,7 @@ _OTHERS = {
 _FEWEST_VALUES = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class EventRate:
     """The ``base`` holds the trials, the exposure, or the ``others``: those without the event."""
 

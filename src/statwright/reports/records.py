@@ -1,15 +1,14 @@
 """What both kinds of report are asked, and what they give."""
 
-from dataclasses import dataclass
-
 from statwright.core.blocks import Text
+from statwright.core.frozen import frozen
 from statwright.core.result import Result
 from statwright.table.follow_up import FollowUp
 
 STRONG_SKEW = 2.0
 
 
-@dataclass(frozen=True)
+@frozen
 class ReportRequest:
     """A ``private`` report is one to share. The rest are as the user gave them."""
 

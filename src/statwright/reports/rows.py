@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding, gravest_first
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option, option_list
 from statwright.methods.restating.construction import Construction, find_construction
@@ -35,7 +36,7 @@ _POPULATION = re.compile("pop|popn|population", re.IGNORECASE)
 _NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Honouring:
     """A table under the roles of one question, with a finding for each of them.
 
@@ -60,7 +61,7 @@ def _doubts(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if isinstance(finding.evidence, text.Doubt)]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ReportRows:
     """``roles`` and their ``findings`` are those of the table as a whole, or of its target.
 
@@ -328,7 +329,7 @@ def _without_labels(finding: Finding) -> Finding:
     return replace(finding, message=message)
 
 
-@dataclass(frozen=True)
+@frozen
 class RowsTold:
     """The roles that a report honoured, with the number of units in each of its ``clusters``."""
 

@@ -1,10 +1,11 @@
 """The search for reversals among a report's associations, which takes ordered columns as ranks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from statwright.core import progress
 from statwright.core.blocks import Block, Section
+from statwright.core.frozen import frozen
 from statwright.methods.challenge import reversal_text, reversals
 from statwright.methods.challenge.claim import Claim, TrialCases, clearest
 from statwright.methods.challenge.reversals import HeldFixed, Reversal
@@ -17,7 +18,7 @@ from statwright.table.table import Table
 _MOST_COLUMNS = 50
 
 
-@dataclass(frozen=True)
+@frozen
 class SecondLook:
     """What became of one association with another column ``held`` fixed, and how that is told."""
 

@@ -1,6 +1,6 @@
 """A link between series, in the data's units."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import expm1, floor, log1p, log10
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from statwright.charting import pairs
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, ranges
+from statwright.core.frozen import frozen
 from statwright.methods.changes import LOGGED, changes_of
 from statwright.methods.relations import FittedGroups, first_slope
 from statwright.numerics.distributions import Estimate
@@ -17,7 +18,7 @@ from statwright.table.table import Table
 _MOST_DRAWN = 12
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SeriesEffect:
     """How the ``outcome``, or the share of its ``label``, goes with a ``predictor`` in time.
 

@@ -8,10 +8,10 @@ subject.
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.words import words_of
 from statwright.methods.restating import timing
@@ -82,7 +82,7 @@ def far_candidates(names: Sequence[str]) -> list[str]:
     return [*sorted(names[_WIDE:], key=lambda name: -_hinted(name))[:3], names[-1]]
 
 
-@dataclass(frozen=True)
+@frozen
 class Subject:
     """One that ``is_named`` as such is surer than one that only stands where outcomes do."""
 
@@ -95,7 +95,7 @@ class Subject:
         return self.is_named or self.chance >= 0.5
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Candidates:
     """The ``columns`` that a table could be about. Its ``title`` is often its subject's name."""
 

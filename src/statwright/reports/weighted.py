@@ -1,14 +1,15 @@
 """Any fold under sampling weights."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.fold import Batch, Fold
 
 
-@dataclass(frozen=True)
+@frozen
 class UnderWeights:
     """A fold whose rows count by their sampling weights, which over their ``mean`` average 1."""
 

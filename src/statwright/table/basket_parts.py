@@ -1,10 +1,11 @@
 """All the baskets, a part at a time. Those that fit in memory are one part."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.parts import IN_MEMORY, Parts
 from statwright.numerics.arrays import Flags, Ints
@@ -14,7 +15,7 @@ _FEWEST_COUNTS, _MOST_COUNTS = 1 << 17, 1 << 21
 _Totals = tuple[int, Ints, Ints]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class BasketParts:
     """Every part numbers the items alike. No result depends on the order of the baskets."""
 
@@ -72,7 +73,7 @@ class BasketParts:
         return replace(self, parts=parts if self.whole is None else parts.stored())
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Unknown:
     """Missing values: ``gaps`` pair each part's baskets with the groups of items not known."""
 

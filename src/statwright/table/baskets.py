@@ -1,11 +1,11 @@
 """Baskets of named items, and what was learned while reading them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal
 
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.words import quoted
 from statwright.table.basket_parts import BasketParts, Unknown
 from statwright.table.table import Source
@@ -13,7 +13,7 @@ from statwright.table.table import Source
 Layout = Literal["lines", "orders", "matrix", "list", "table"]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NamedBaskets:
     """``items`` names each item, and ``reading`` says in a sentence how the data were taken.
 

@@ -1,10 +1,10 @@
 """A simple random sample of a table's usable cases, the same however the rows are split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.sampling import drawn_positions, taken
 from statwright.numerics.arrays import Floats, Ints, count_codes
@@ -19,7 +19,7 @@ def _usable(piece: MemoryEngine, roles: Sequence[str]) -> Floats:
     return batch.counts * batch.present(*roles)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class DrawnCases:
     """A row for each case drawn, and the count of usable cases at each level of the first role."""
 

@@ -8,12 +8,12 @@ gives NULL and marks its row.
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats
 from statwright.table.column import Column
 from statwright.table.sql_tokens import DEEPEST, NUMBER_FUNCTIONS, SqlToken, refusal, tokenise
@@ -31,7 +31,7 @@ _ISO_DATE = re.compile(r"'\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d)?'")
 _EXACT_WHOLE = 2.0**53
 
 
-@dataclass(frozen=True)
+@frozen
 class Evaluated:
     """``undefined`` marks the rows left NULL by an overflow, a division by zero or the like."""
 
@@ -39,7 +39,7 @@ class Evaluated:
     undefined: Flags
 
 
-@dataclass(frozen=True)
+@frozen
 class SqlExpression:
     """One SQL expression over the cells of a row."""
 
@@ -64,7 +64,7 @@ class SqlExpression:
         return Evaluated(values, steps.faults & values.is_null().to_numpy())
 
 
-@dataclass(frozen=True)
+@frozen
 class _Operand:
     sql: str
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import Blank, option
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
@@ -35,7 +36,7 @@ _NAMES_ABSENCE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class FollowUp:
     """A row is watched from its ``start``, or from 0, until its ``duration``.
 

@@ -1,13 +1,14 @@
 """Rows that repeat an earlier one in some columns, found exactly wherever they are held."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Self
 
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine import hashing
 from statwright.engine.memory import MemoryEngine
 from statwright.engine.parts import Parts
@@ -18,7 +19,7 @@ from statwright.table.table import Table
 _TELLING, _WORK = 3, "Looking for repeats"
 
 
-@dataclass(frozen=True)
+@frozen
 class Repeated:
     """How many cases lie in rows that repeat another, and the first few with what they repeat."""
 
@@ -26,7 +27,7 @@ class Repeated:
     pairs: list[tuple[int, int]]
 
 
-@dataclass(frozen=True)
+@frozen
 class NumberedRows:
     """Frames of the columns "0", "1" and so on, then each "row"'s number, rising, and its "cases".
 

@@ -5,11 +5,11 @@ Polars opens a file as soon as it parses a subquery that names one, so this come
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.frozen import frozen
 
 LONGEST, DEEPEST = 20_000, 40
 NUMBER_FUNCTIONS = (
@@ -42,7 +42,7 @@ _TOKEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class SqlToken:
     """A ``column`` holds its name. A ``function`` or a ``mark`` is in lower case."""
 

@@ -1,16 +1,16 @@
 """What a row is: the columns that say how a table's rows stand to each other and to its cases."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+from statwright.core.frozen import frozen
 from statwright.table import survey_columns
 
 if TYPE_CHECKING:
     from statwright.table.time_axis import TimeAxis
 
 
-@dataclass(frozen=True)
+@frozen
 class Structure:
     """The column that has each role. With none, the rows are independent, complete, single cases.
 

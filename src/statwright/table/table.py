@@ -15,6 +15,7 @@ from statwright.core.budget import Budget
 from statwright.core.errors import ColumnsLeftOut, StatwrightError, suggest
 from statwright.core.extras import require_extra
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.rows import require_pandas
 from statwright.core.spelling import option
 from statwright.engine.in_step import sharing_passes
@@ -38,7 +39,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-@dataclass(frozen=True)
+@frozen
 class Source:
     """Where a table came from. ``details`` say how it was read, such as the separator.
 
@@ -59,7 +60,7 @@ class Source:
     is_narrowed: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Selection:
     """The table from which some rows were chosen. What a row is shows best in the ``whole``."""
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import date
 from math import isclose, nan
 from typing import Literal
@@ -12,6 +11,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.calendar_names import MONTHS
+from statwright.core.frozen import frozen
 from statwright.engine.series import to_array
 from statwright.numerics.arrays import Floats, Ints
 from statwright.table.column import Column
@@ -49,7 +49,7 @@ _WRITTEN = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Clock:
     """Reads a moment from each row's ``columns``, which hold these ``parts`` of it."""
 
@@ -104,7 +104,7 @@ class Clock:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class TimeAxis:
     """Rows lie ``step`` apart on the clock's scale, counting from any one moment, the ``origin``.
 

@@ -1,18 +1,18 @@
 """Accounting for the rows that an analysis used, and for those that it had to leave out."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Severity
+from statwright.core.frozen import frozen
 from statwright.numerics.moments import MomentsOf
 from statwright.table.table import Table
 
 _HEAVY_LOSS = 0.1
 
 
-@dataclass(frozen=True)
+@frozen
 class RowsUsed:
     """How many cases have every needed column, and how many lack each."""
 

@@ -1,13 +1,13 @@
 """From an outcome and what may go with it, to the verb that answers that, and to the next."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from statwright.core import words
 from statwright.core.arguments import flat
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import parse_formula
 from statwright.table.table import Table
@@ -29,7 +29,7 @@ _MODELS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class FittingAnalysis:
     """A call that serves a question. ``offer`` says what it does, and ``reason`` why it fits."""
 

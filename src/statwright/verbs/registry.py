@@ -1,14 +1,14 @@
 """Every verb, for Python and for each front end. It imports none, so ``--help`` answers at once."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from statwright.core.frozen import frozen
 from statwright.core.options import Option, options_of
 
 
-@dataclass(frozen=True)
+@frozen
 class Verb:
     """``name`` leads to the function: "test mann-whitney" is ``mann_whitney`` in ``verbs.test``.
 

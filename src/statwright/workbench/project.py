@@ -3,19 +3,20 @@
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any, Self
 
 from statwright.analysis.prepare.schema import plain, record
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.workbench.places import is_address
 
 FORMAT, ENDING, LARGEST = 1, ".statwright", 8_000_000
 _MARK = "statwright project"
 
 
-@dataclass(frozen=True)
+@frozen
 class ProjectFile:
     """A file or an address, with the checksum that it had when the user last accepted it."""
 
@@ -23,7 +24,7 @@ class ProjectFile:
     sha256: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class PlainQuestion:
     """An outcome and what may go with it. The analysis is chosen anew whenever the data change."""
 
@@ -31,7 +32,7 @@ class PlainQuestion:
     others: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class DocumentEntry:
     """A ``verb`` with its options, or a ``question``, or with neither just a title and a note."""
 
@@ -43,7 +44,7 @@ class DocumentEntry:
     note: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Project:
     """``data``, and any option that takes a file, gives the name of one of ``files``.
 

@@ -4,13 +4,13 @@ import codecs
 import json
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import partial
 from operator import or_
 from typing import BinaryIO
 
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Parts
 
 # A spreadsheet runs a cell that starts with one of these. Apostrophes before one are counted
@@ -20,7 +20,7 @@ _SIGNED_NUMBER = r"^[-+][\d.,' %$€£]*([eE][-+]?\d+)?$"
 _BLOCK = 1 << 22
 
 
-@dataclass(frozen=True)
+@frozen
 class Dialect:
     """How a CSV file is spelled. ``numbers`` names text columns that hold numbers as written."""
 

@@ -1,7 +1,6 @@
 """Everything that is wrong with a table, ranked by how much it can change an answer."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import get_args
 
@@ -11,6 +10,7 @@ from statwright.analysis.audit import extremes, spellings, wording
 from statwright.analysis.audit.repeats import find_repeats
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Finding, Severity
+from statwright.core.frozen import frozen
 from statwright.engine.in_step import each_tally
 from statwright.methods.census import Census, counts_the_rows, rows_where
 from statwright.methods.restating.arithmetic import broken_rules
@@ -27,7 +27,7 @@ _TELLING = 0.1
 _FAR, _MOST_OUTLIER_FINDINGS = get_args(extremes.Kind), 8
 
 
-@dataclass(frozen=True)
+@frozen
 class Weighed:
     """``impact`` runs from 0 to 1: the share of the cases, or of the SD, that is at stake."""
 

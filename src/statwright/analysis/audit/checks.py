@@ -4,7 +4,6 @@ As with a database's CHECK, a missing value breaks none of them. It is counted a
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import partial
 from math import inf, isnan
@@ -14,6 +13,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
@@ -28,7 +28,7 @@ _Verdicts = tuple[pl.Series, Flags | None]
 """Whether each row passes, or null if unchecked; and any rows whose arithmetic has no answer."""
 
 
-@dataclass(frozen=True)
+@frozen
 class UserCheck:
     """``judge`` takes any batch of the ``columns``, named "0", "1" and so on.
 
@@ -153,7 +153,7 @@ def _holds(text: str, columns: Mapping[str, Column]) -> UserCheck:
     return UserCheck(tuple(condition.columns), condition.text, judge)
 
 
-@dataclass(frozen=True)
+@frozen
 class CheckOutcome(Evidence):
     """Counts of cases, and the numbers of the first rows that fail."""
 

@@ -1,7 +1,7 @@
 """Outliers in several columns together: rows far from the data's centre, or from every group."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import sqrt
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from statwright.analysis.audit.outlier_rule import OutlierRule
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.progress import track
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, Ints, count_codes, distinct_rows
@@ -29,7 +30,7 @@ _FARTHEST = 1e100
 _BORROWED, _ALPHA = 5, 0.001
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Cloud:
     """Complete rows in robust SDs from each column's median, and the sample that is fitted.
 
@@ -86,7 +87,7 @@ def _axes(rows: Floats) -> Floats:
     return np.eye(rows.shape[1]) if varied.all() else directions[:, varied]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Distances:
     """Each row's ``score``, and its nearest of the groups that have these ``centres``.
 

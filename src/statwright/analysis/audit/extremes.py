@@ -5,13 +5,13 @@ is wider than a tail like that of the rest would leave.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import expm1, inf, log, sqrt
 from typing import Literal
 
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.methods.conversions import CONVERSIONS, Conversion
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.moments import Moments
@@ -30,7 +30,7 @@ _GRID = 2048
 _MOST_LISTED, _FEWEST_IN_OTHER_UNITS = 4, 3
 
 
-@dataclass(frozen=True)
+@frozen
 class StrayValues(Evidence):
     """The values ``below`` and ``above`` the ``rest`` of a column. ``values`` lists them if few.
 

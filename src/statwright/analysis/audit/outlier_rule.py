@@ -1,11 +1,11 @@
 """What ``outliers`` asks of each value or row."""
 
-from dataclasses import dataclass
 from math import inf, sqrt
 from typing import Literal
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, option_list
 from statwright.numerics.fences import THRESHOLDS
 
@@ -19,7 +19,7 @@ _APPLIES_TO = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class OutlierRule:
     """The options of ``statwright.outliers``, and after them what a fit has settled.
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import prod
 from typing import Literal
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.methods.census import EXAMPLES, Census, counts_the_rows
 from statwright.methods.structure.found import FoundStructure
 from statwright.table.repeated import NumberedRows, Repeated
@@ -18,7 +18,7 @@ _KEY_NAME = re.compile(r"id|key|code|number|no$", re.IGNORECASE)
 _ROW_NUMBERS = re.compile(r"row ?_?(names?|id|number)?|column_1|unnamed: 0|index", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Repeats(Evidence):
     """The ``rows`` that repeat an earlier one, and of what kind.
 

@@ -3,9 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 
 MOST_LEVELS = 5000
 _SYNONYMS = (
@@ -28,7 +28,7 @@ Counts = Mapping[str, int]
 Pair = tuple[str, str]
 
 
-@dataclass(frozen=True)
+@frozen
 class LabelVariants(Evidence):
     """Each label with the commoner one that it may stand for, and the cases of every label."""
 

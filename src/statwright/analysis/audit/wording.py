@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from statwright.analysis.audit.extremes import StrayValues
@@ -10,6 +9,7 @@ from statwright.analysis.audit.repeats import Repeats
 from statwright.analysis.audit.spellings import LabelVariants
 from statwright.core import words
 from statwright.core.findings import SEVERITIES, Evidence, Finding, Severity
+from statwright.core.frozen import frozen
 from statwright.core.spelling import current
 from statwright.methods.restating.arithmetic import BrokenRule
 from statwright.methods.restating.redundancy import Redundant
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Rows = tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class MissingShares(Evidence):
     """The share of the cases that lack each column, the largest first."""
 

@@ -1,7 +1,7 @@
 """Counts and shares of the combinations of two columns."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import isnan, prod
 from typing import Literal
 
@@ -12,6 +12,7 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Text
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.result import Result, Value
 from statwright.core.rows import Row
 from statwright.core.spelling import option, other_verb
@@ -33,7 +34,7 @@ class CrosstabResult(Result):
     cramers_v: Value
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Crossing:
     """One two-way table, of all rows or of one group. Its shares are of the rows' ``weights``."""
 
@@ -129,7 +130,7 @@ def cross(
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class _WeightedCounts(Summing):
     """The counts of the rows that have a weight, and the sums of their weights."""
 

@@ -1,7 +1,7 @@
 """The tables of ``describe``: summaries, frequencies and percentiles, overall or by group."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -16,6 +16,7 @@ from statwright.analysis.describe.table_one import table_one
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.result import Result, Value
 from statwright.core.rows import Record
 from statwright.core.spelling import option, option_list
@@ -58,7 +59,7 @@ class DescribeResult(Result):
     restricted_mean_std_error: Value
 
 
-@dataclass(frozen=True)
+@frozen
 class DescribeRequest:
     """``statwright.describe`` documents each of these."""
 

@@ -1,7 +1,7 @@
 """Correlations of pairs of columns, each pair in the rows that have both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import combinations
 from math import isnan
@@ -14,6 +14,7 @@ from statwright.analysis.describe.partial import Held, partial_correlations
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.progress import track
 from statwright.core.rows import Row
@@ -82,7 +83,7 @@ def pairs_among(
     return pairs
 
 
-@dataclass(frozen=True)
+@frozen
 class PairTable:
     """A record for each pair, in a table of ``n`` cases."""
 

@@ -1,13 +1,14 @@
 """Correlations of what is left of two columns once others are held fixed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import nan, sqrt
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.numerics import correlation
 from statwright.numerics.arrays import Floats
@@ -19,7 +20,7 @@ from statwright.table.table import Table
 _MOST_HELD, _NOTHING_LEFT, _BLOCK_ROWS = 300, 1e-10, 8192
 
 
-@dataclass(frozen=True)
+@frozen
 class Held:
     """The columns that are held fixed, each with its number of levels, or 0 if it is a number."""
 
@@ -44,7 +45,7 @@ class Held:
         return np.vstack(list(rows), dtype=np.float64)
 
 
-@dataclass(frozen=True)
+@frozen
 class _WithHeld(Summarising[CoMoments], Piecewise):
     """The co-moments of ``own`` and then of the regressors, in the rows that have them all."""
 

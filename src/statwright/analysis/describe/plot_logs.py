@@ -1,7 +1,7 @@
 """Charts whose bins, curves or lines are worked out from logarithms, for a log axis."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import polars as pl
 
@@ -9,12 +9,13 @@ from statwright.charting.common import Drawing
 from statwright.charting.framing import Side, from_logarithms, with_axis
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.table.column import Column
 from statwright.table.table import Table
 
 
-@dataclass(frozen=True)
+@frozen
 class Logarithms:
     """``table`` has a further column for each of those that lie along a log axis."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from statwright.charting.lines import MOST_MARKED
 from statwright.charting.means import MeansOf, Place
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.methods.grouping import Grouping
 from statwright.methods.structure.honouring import Inquiry, honoured
@@ -33,7 +34,7 @@ def means_in(
     return MeansOf(names[1], names[0], by) if has_means else None
 
 
-@dataclass(frozen=True)
+@frozen
 class IntervalPlan:
     """Means have intervals if they ``can_be_drawn``, which allow for any ``cluster``."""
 

@@ -1,7 +1,7 @@
 """Which chart suits the columns, and what each kind of chart needs."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from math import log10, nan
 from typing import Literal
 
@@ -16,6 +16,7 @@ from statwright.charting.means import line_with_intervals, tallies_of, with_inte
 from statwright.charting.panels import in_panels
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.result import Result
 from statwright.core.rows import Row
 from statwright.core.spelling import option
@@ -38,7 +39,7 @@ class PlotResult(Result):
     n_events: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Style:
     """The options that each apply to some kinds only."""
 
@@ -57,7 +58,7 @@ class Style:
         return [f.name for f in fields(self) if getattr(self, f.name) != f.default]
 
 
-@dataclass(frozen=True)
+@frozen
 class PlotLayout:
     """The options that apply to most kinds. Colours that ``may_blend`` cannot be read in grey."""
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.methods.addendum import Addendum
@@ -28,7 +29,7 @@ from statwright.table.table import Table
 _MOST_GROUPS, _MOST_UNSHOWN_CELLS = 30, 20_000
 
 
-@dataclass(frozen=True)
+@frozen
 class DescribedRows:
     """The table with its structure, the design of any ``survey``, and what may be censored."""
 

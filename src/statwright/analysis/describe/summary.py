@@ -1,13 +1,14 @@
 """The figures that summarise one column."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import exp, nan, sqrt
 from typing import Any, TypeVar
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.engine.in_step import each_tally
 from statwright.numerics.density import count_peaks
 from statwright.numerics.quantiles import QuantileType, quantiles, trimmed_mean
@@ -23,7 +24,7 @@ _FIVE = ("min", "q1", "median", "q3", "max")
 _FEWEST_FOR_SHAPE = 8
 
 
-@dataclass(frozen=True)
+@frozen
 class Summary:
     """One row of ``describe``. A figure that the column's type or size does not define is None.
 

@@ -1,7 +1,6 @@
 """What ``describe`` and ``plot`` give for times that may be censored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from statwright.analysis.describe.description import DescribeResult
@@ -9,6 +8,7 @@ from statwright.analysis.describe.plots import PlotResult
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.methods.grouping import MOST_GROUPS, Grouping
 from statwright.methods.survival import display
@@ -20,7 +20,7 @@ from statwright.table.usage import RowsUsed, with_usable_weights
 _MOST_READ_OFF = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class _Estimated:
     grouping: Grouping
     curves: Curves

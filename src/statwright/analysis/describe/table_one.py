@@ -1,7 +1,6 @@
 """Groups side by side, as the first table of a paper has them: the figures."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record, Row
 from statwright.core.spelling import option
 from statwright.methods.grouping import Grouping
@@ -26,7 +26,7 @@ Form = Literal["mean", "median", "share", "levels"]
 _FIGURES = ("mean", "sd", "q1", "median", "q3")
 
 
-@dataclass(frozen=True)
+@frozen
 class Characteristic:
     """A column's figures in each group, and last in all of them together.
 
@@ -45,7 +45,7 @@ class Characteristic:
         return {"name": self.column.name, "shown_as": self.form, **own, "smd": self.difference}
 
 
-@dataclass(frozen=True)
+@frozen
 class TableOne:
     by: str
     sizes: Mapping[str, int]

@@ -1,19 +1,19 @@
 """Each difference between two tables in words, the gravest first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from statwright.analysis.diff.drift import ColumnDrift
 from statwright.analysis.diff.facts import TableDiff
 from statwright.core import words
 from statwright.core.codes import Code
 from statwright.core.findings import SEVERITIES, Finding, Severity
+from statwright.core.frozen import frozen
 
 # A drift that fewer of the rows would undo is only a note, however clear it is.
 _SLIGHT = 0.05
 
 
-@dataclass(frozen=True)
+@frozen
 class TableChange:
     """``size`` is the share of the rows that it concerns. Only a drift has a p-value."""
 

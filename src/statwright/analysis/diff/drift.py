@@ -1,7 +1,6 @@
 """Tests of whether a column changed by more than two draws from one table would differ."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from math import exp, lgamma, prod, sqrt
 from typing import Literal
@@ -9,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from statwright.analysis.diff.spreads import NumberSpread
+from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.conversions import CONVERSIONS, Conversion
 from statwright.numerics.arrays import Floats
@@ -19,7 +19,7 @@ Aspect = Literal["values", "high", "low", "gaps", "labels", "new label", "lost l
 _FEWEST_EXPECTED, _MOST_LABELS_TESTED, _SURELY = 5, 200, 0.001
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnDrift:
     """One aspect of a column. Its ``size`` is the share of rows that would have to move to undo it.
 

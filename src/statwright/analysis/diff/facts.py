@@ -1,7 +1,7 @@
 """All that differs between two tables, with one error rate for the tests of their columns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
 
@@ -13,6 +13,7 @@ from statwright.analysis.diff.drift import ColumnDrift
 from statwright.analysis.diff.rows import RowChanges, row_changes
 from statwright.analysis.diff.spreads import Spreads, spreads_of
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.methods.conversions import Conversion
 from statwright.methods.structure.found import find_structure
 from statwright.methods.structure.likeness import likeness
@@ -22,7 +23,7 @@ from statwright.table.table import Table
 _MOST_RENAMED = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class TableDiff:
     """``new`` holds any ``renamed`` column under its old name too.
 

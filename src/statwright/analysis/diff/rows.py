@@ -1,7 +1,6 @@
 """The rows that were added, removed and changed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any, cast
 
@@ -10,6 +9,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.progress import in_threads
 from statwright.core.spelling import option
 from statwright.engine import hashing
@@ -24,7 +24,7 @@ _ROUNDING = 1e-13
 _BLOCK_ROWS = 262_144
 
 
-@dataclass(frozen=True)
+@frozen
 class RowChanges:
     """Counts of cases, and of those changed in each column. Without a key, none counts as changed.
 

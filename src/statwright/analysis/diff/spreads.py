@@ -1,11 +1,11 @@
 """A column's values in the old table and the new one, counted on a common scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.engine.series import to_array
 from statwright.numerics.arrays import DEFAULT_SEED, Floats, count_codes
 from statwright.numerics.fold import Batch, Direct, Fold, Piecewise, Summing
@@ -17,7 +17,7 @@ from statwright.table.table import Table
 _MOST_EDGES = 5000
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NumberSpread:
     """How many cases lie at or below each edge, and the values of some of them in order."""
 
@@ -34,7 +34,7 @@ class NumberSpread:
         return self.at_most / max(self.n, 1)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class CountsAtMost(Piecewise, Direct[tuple[Moments, Floats]]):
     column: str
     edges: Floats
@@ -56,7 +56,7 @@ class CountsAtMost(Piecewise, Direct[tuple[Moments, Floats]]):
         return first[0].merge(second[0]), first[1] + second[1]
 
 
-@dataclass(frozen=True)
+@frozen
 class CountsByLevel(Piecewise, Summing):
     column: str
     size: int
@@ -70,7 +70,7 @@ class CountsByLevel(Piecewise, Summing):
         return count_codes(batch[self.column], self.size, batch.weights)
 
 
-@dataclass(frozen=True)
+@frozen
 class Spreads:
     """For each column the old and then the new. Labels are counted over both tables' levels."""
 

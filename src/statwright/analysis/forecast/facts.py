@@ -1,12 +1,12 @@
 """All that ``forecast`` finds, before any of it is worded."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option
 from statwright.methods.series.schedule import Schedule
@@ -26,7 +26,7 @@ _OFTEN = 0.3
 _USUAL_HORIZONS = {"day": 14, "week": 13, "month": 12, "quarter": 4}
 
 
-@dataclass(frozen=True)
+@frozen
 class History:
     """A group's whole periods, from its first at ``start`` to its last, with NaN in the gaps.
 
@@ -60,7 +60,7 @@ class History:
         return _OFTEN < self.zero_share < 1
 
 
-@dataclass(frozen=True)
+@frozen
 class Accuracy:
     """Mean absolute errors in the backtest. The baseline repeats the value ``lag`` periods before.
 
@@ -106,7 +106,7 @@ class Accuracy:
         return self.error > 0 and self.error >= self.baseline_error
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupForecast:
     history: History
     estimates: Floats
@@ -125,7 +125,7 @@ class GroupForecast:
         return float(latest.sum()) if len(latest) == len(self.estimates) else np.nan
 
 
-@dataclass(frozen=True)
+@frozen
 class ForecastFacts:
     """``schedule`` runs on through the forecast periods. The ``too_short`` groups have none.
 

@@ -1,11 +1,11 @@
 """What every test gives: figures with their intervals, and a statistic with its p-value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from math import nan
 from typing import Any, Literal
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.numerics import distributions
 from statwright.numerics.arrays import Flags, Floats
@@ -15,7 +15,7 @@ OutcomeKind = Literal["number", "ordinal", "category"]
 Row = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class Asked:
     """The options that all tests share."""
 
@@ -55,7 +55,7 @@ class Asked:
             raise StatwrightError(f"{option('alternative')} has no meaning {reason}. Leave it out.")
 
 
-@dataclass(frozen=True)
+@frozen
 class Bounded:
     """A figure and its interval."""
 
@@ -91,7 +91,7 @@ class Bounded:
         return {"estimate": self.value, **error, **self.limits}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NullDistribution:
     """The values that a statistic can take, their chances, and which count towards the p-value."""
 
@@ -121,7 +121,7 @@ class NullDistribution:
         return min(1.0, float(f"{chance:.12g}"))
 
 
-@dataclass(frozen=True)
+@frozen
 class Statistic:
     """A test statistic, and how it is distributed if the null hypothesis holds.
 

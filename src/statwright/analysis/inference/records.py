@@ -1,12 +1,13 @@
 """The record of what a test found, which each family in ``facts`` extends."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import combinations
 from typing import ClassVar, Generic, Literal
 
 from statwright.analysis.inference.designs.layout import Comparison, D
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
+from statwright.core.frozen import frozen
 from statwright.methods.pair_marks import are_at_odds
 from statwright.numerics.multiplicity import adjusted
 
@@ -16,7 +17,7 @@ def largest(sizes: Sequence[float], most: int) -> list[int]:
     return sorted(sorted(range(len(sizes)), key=lambda place: -sizes[place])[:most])
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupFigures:
     """``centre`` is the figure by which the group is compared, and ``figures`` fill its row."""
 
@@ -30,7 +31,7 @@ class GroupFigures:
         return {"group": self.label, "n": self.n, **self.figures}
 
 
-@dataclass(frozen=True)
+@frozen
 class Pair:
     """Two of several groups. ``gap`` is the first minus the second; ``figures`` join their row."""
 
@@ -71,7 +72,7 @@ def holm_pairs(
     return [Pair(first, second, gap, p, float(holm)) for (first, second), gap, p, holm in each]
 
 
-@dataclass(frozen=True)
+@frozen
 class Inference(Generic[D]):
     """All that one analysis found. Each family's record adds the facts that are its own.
 
@@ -141,7 +142,7 @@ class Inference(Generic[D]):
         return self.sounder if len(verdicts) > 1 else None
 
 
-@dataclass(frozen=True)
+@frozen
 class HypothesisTest(Inference[D]):
     statistic: Statistic
 

@@ -1,12 +1,12 @@
 """The guesses that predictions must beat."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import nan
 from typing import Any, Literal
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats, Ints, sums_by_code
@@ -41,7 +41,7 @@ def means_by_series(y: Any, size: int, weights: Floats, series: Ints, wanted: In
     return (np.array(sums) / np.where(total > 0, total, nan)).T[wanted]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Contest:
     """Predictions of ``y`` against some ``guesses``, of which the ``hardest`` is the baseline.
 

@@ -1,6 +1,6 @@
 """A table as the cases that learners take: the features, the target, and what goes together."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
 from typing import Any, Literal
 
@@ -12,6 +12,7 @@ from statwright.analysis.learn.request import FOR_CLASSES, LearningRequest
 from statwright.analysis.learn.splits import SplitRules
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.progress import announce
 from statwright.core.spelling import option
@@ -34,7 +35,7 @@ _BYTES_A_CELL, _ALWAYS_AFFORDED = 48, 10_000
 Reason = Literal["identifier", "text", "constant", "leak", "time"]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LearningCases:
     """Rows in a seeded random order, which the order of the table does not affect.
 

@@ -1,7 +1,7 @@
 """Actual classes, predicted ones and scores in a table's columns, matched and then scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import add
 from typing import Any
@@ -12,6 +12,7 @@ from statwright.analysis.learn.evaluation import Judged
 from statwright.analysis.learn.ranked_scores import Scored, ranking
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.models.applying import respelled
 from statwright.models.learned.model import called
@@ -29,7 +30,7 @@ def cannot(cause: str) -> StatwrightError:
     return StatwrightError(f"Cannot evaluate: {cause}.")
 
 
-@dataclass(frozen=True)
+@frozen
 class PredictionColumns:
     """``statwright.evaluate`` documents each of these."""
 
@@ -58,7 +59,7 @@ def _seen(asked: PredictionColumns, shape: tuple[int, int], piece: Table) -> tup
     return cells, np.sum((given < 0) | (given > 1)), np.sum(uneven)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ClassReader:
     """Reads rows in the places of the ``classes``, to which the codes of two columns map.
 

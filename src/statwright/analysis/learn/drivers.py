@@ -1,7 +1,6 @@
 """The columns that drive a model's predictions, and which way each does."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learning import Learned
 from statwright.charting.common import shown
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.numerics.arrays import Floats
 from statwright.table.column import Column
@@ -24,7 +24,7 @@ _STEADY = 0.7
 _ON_AVERAGE = 0.1
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Driver:
     """The mean prediction when every row is given each of some ``values`` of a column.
 

@@ -1,7 +1,7 @@
 """Scores for predictions of classes that were made elsewhere."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from statwright.core import words
 from statwright.core.blocks import Section
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
+from statwright.core.frozen import frozen
 from statwright.core.result import noted
 from statwright.core.rows import Record
 from statwright.core.spelling import option, option_list
@@ -25,7 +26,7 @@ from statwright.numerics.sweeps import Curve
 _FEW = 10
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Judged:
     """The ``counts`` of actual classes, with a ``confusion`` matrix, or ``scores``, or both.
 

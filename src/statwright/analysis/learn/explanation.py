@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from statwright.analysis.learn.scorecard import score_record
 from statwright.analysis.learn.selection import uncertainty
 from statwright.analysis.learn.validation import scores_of
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.numerics.scores import ratio, squared_errors
 
@@ -19,7 +19,7 @@ from statwright.numerics.scores import ratio, squared_errors
 _OVERFIT = 0.15
 
 
-@dataclass(frozen=True)
+@frozen
 class Overfitting(Evidence):
     """The leading score on both sorts of row. A ``grave`` gap is more than the model gains."""
 

@@ -1,11 +1,11 @@
 """A fitted scikit-learn estimator as plain arrays that predict the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.learned.predictors import Kernel, Layers, Normals, Trees
 from statwright.numerics.arrays import Floats
 
@@ -29,7 +29,7 @@ def normals(estimator: Any) -> Normals:
     return Normals(estimator.theta_, estimator.var_, estimator.class_prior_)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LinearMachine(Layers):
     """A linear support vector machine, whose margins lie where ``decision`` gives -1 and 1."""
 

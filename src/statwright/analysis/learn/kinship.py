@@ -1,13 +1,14 @@
 """Which rows must not be split: those of one cluster, and copies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from statwright.analysis.learn.placement import Placement, ranks_of
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Ints
 from statwright.table.table import Table
 
@@ -17,7 +18,7 @@ _BEYOND_CHANCE = 5
 _FEWEST_KINDS = 10
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Kinship:
     """Stored ``rows`` in a random order that only their contents affect, with their ``places``.
 

@@ -1,13 +1,14 @@
 """The kinds of model, and how scikit-learn fits each. It is imported only when one is fitted."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
 
 from statwright.analysis.learn import export
 from statwright.analysis.learn.splits import SplitRules
+from statwright.core.frozen import frozen
 from statwright.models.learned.predictors import Layers, NearestPoints, Predictor, Trees
 from statwright.numerics.arrays import Floats, Ints
 
@@ -18,7 +19,7 @@ _PILOT = {"max_iter": 30, "learning_rate": 0.3, "max_bins": _COARSE_BINS}
 _MOST_SVM_STEPS = 1_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Lesson:
     """Prepared rows with a standardised number, or with codes in which every class occurs.
 
@@ -57,7 +58,7 @@ class Lesson:
         return np.flatnonzero(is_usable) if is_usable.any() else np.arange(1)
 
 
-@dataclass(frozen=True)
+@frozen
 class Learner:
     """``settings`` are the values of ``parameter`` that are tried, from the simplest model up.
 

@@ -1,6 +1,5 @@
 """The whole of ``learn``: screen the table, validate the procedure, and apply it to all rows."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from statwright.analysis.learn.splits import Split
 from statwright.analysis.learn.validation import Validation
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.models.learned.model import LearnedModel
 from statwright.table.table import Table
@@ -25,7 +25,7 @@ class Setup(NamedTuple):
     splits: list[Split]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Learned:
     """``growth`` has sizes of training set, each with its error in training and in testing."""
 

@@ -1,7 +1,6 @@
 """Scores for predictions of a number that were made elsewhere."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from statwright.analysis.learn.baselines import Guess, guess_called
 from statwright.analysis.learn.class_columns import cannot
 from statwright.analysis.learn.score_values import ScoresResult
 from statwright.analysis.learn.scorecard import Scorecard
+from statwright.core.frozen import frozen
 from statwright.numerics import scores
 from statwright.numerics.arrays import Floats
 from statwright.numerics.fold import Batch, InCompleteRows, Piecewise, Summarising, merged_by_key
@@ -26,7 +26,7 @@ def require_squarable(largest: float) -> None:
         raise cannot("the numbers are too large to square. Change their units")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Errors:
     """The sums of the predictions' errors and of the mean's, and the pairs that a chart shows."""
 
@@ -40,7 +40,7 @@ class _Errors:
         return _Errors(own, guessed, np.hstack([self.dots, other.dots]))
 
 
-@dataclass(frozen=True)
+@frozen
 class _ErrorsOf(Summarising[_Errors], Piecewise):
     columns: tuple[str, str]
     moments: Moments

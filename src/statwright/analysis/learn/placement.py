@@ -1,13 +1,13 @@
 """Where cases stand in a table's structure, and what that does to the intervals of scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine.series import is_gap
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.scores import Uncertainty
@@ -51,7 +51,7 @@ def _moments(table: Table) -> Floats:
     return np.nan_to_num(clock.read([table.series(name) for name in clock.columns]), nan=-1e300)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Placement:
     """Each case's unit and weight, and in time order its moment and its series.
 

@@ -1,7 +1,7 @@
 """Exact scores of ranking for rows in parts, by dealing their tallies to sorted blocks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from math import nan, sqrt
 from operator import add
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Parts
 from statwright.engine.ranges import Ranges, Runs, addresses, in_order
 from statwright.numerics.arrays import Floats, Ints, weighted_sum
@@ -18,7 +19,7 @@ from statwright.numerics.sweeps import Curve, Sweep, ranked_classes
 _WORK = "Ranking the scores"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Scored:
     """Some rows' classes and counts, and a column of ``scores`` for each class."""
 

@@ -1,11 +1,12 @@
 """What the user asked ``learn`` for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option_list
 from statwright.numerics.arrays import DEFAULT_SEED
 
@@ -28,7 +29,7 @@ ModelName = Literal[
 FOR_CLASSES = ("logistic", "lda", "naive-bayes")
 
 
-@dataclass(frozen=True)
+@frozen
 class LearningRequest:
     """With no ``models``, the default few are compared. ``most_rows`` bounds the work.
 

@@ -1,7 +1,6 @@
 """The whole of ``learn`` on an opened table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import nan
 
 import numpy as np
@@ -11,6 +10,7 @@ from statwright.analysis.learn.learning import Learned, learn_from, set_up
 from statwright.analysis.learn.model_names import kept_model
 from statwright.analysis.learn.request import LearningRequest
 from statwright.analysis.learn.result import learning_result
+from statwright.core.frozen import frozen
 from statwright.core.result import Result
 from statwright.methods.features import with_row_numbers_as_identifiers
 from statwright.models.design import Usual, usual_among
@@ -22,7 +22,7 @@ from statwright.table.table import Table
 from statwright.table.usage import require_settled
 
 
-@dataclass(frozen=True)
+@frozen
 class HeldOutScore:
     """A score on rows that the model had not seen, and what a plain guess scores there."""
 
@@ -32,7 +32,7 @@ class HeldOutScore:
     baseline: float
 
 
-@dataclass(frozen=True)
+@frozen
 class LearningRun:
     """The result, with the facts that a report builds on. The leading score comes first."""
 

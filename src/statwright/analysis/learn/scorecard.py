@@ -1,7 +1,6 @@
 """Scores and confusion matrices as records and grids, for both ``learn`` and ``evaluate``."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from math import nan
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid
 from statwright.core.findings import Finding, Measured, Severity
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.rows import Record
 from statwright.numerics.arrays import Floats, Ints, count_pairs
@@ -47,7 +47,7 @@ def score_record(name: str, score: Score, chance: Uncertainty) -> Record:
     return {"score": name, "estimate": score.value, "conf_low": low, "conf_high": high}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Calls:
     """Each row's actual and predicted class. The second of two ``classes`` is the event."""
 
@@ -117,7 +117,7 @@ class Calls:
             yield Finding("imbalance", severity, message, columns, evidence=Measured(shares[code]))
 
 
-@dataclass(frozen=True)
+@frozen
 class Scorecard:
     """Each score with its interval and its baseline, and any predicted classes."""
 

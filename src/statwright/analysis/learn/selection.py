@@ -1,13 +1,14 @@
 """Tuning and choosing a model, using only the cases given."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS, MANY_COLUMNS, Lesson
+from statwright.core.frozen import frozen
 from statwright.models.learned.model import LearnedModel
 from statwright.models.learned.predictors import Average, Layers, Predictor
 from statwright.models.learned.preparation import FeatureEncoder, most_width, prepared
@@ -20,7 +21,7 @@ Settings = Mapping[str, float]
 """The learners that make up a model, each with its setting. Only a consensus has several."""
 
 
-@dataclass(frozen=True)
+@frozen
 class TrainingPlan:
     """The models on offer, simplest first, and the most rows that each learner trains on.
 
@@ -90,7 +91,7 @@ def _varies(lesson: Lesson, *, within: bool) -> bool:
     return any(np.ptp(part, axis=0).any() for part in parts)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Candidate:
     """A model at its best setting, and what it predicted for the rows held out from it.
 
@@ -105,7 +106,7 @@ class Candidate:
     curve: tuple[tuple[float, float, float], ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Choice:
     """``margins`` are the standard errors of each candidate's error less the best one's."""
 

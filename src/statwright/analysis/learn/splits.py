@@ -3,11 +3,10 @@
 The cases come in random order, so dealing them out in turn needs no more chance.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from statwright.analysis.learn.placement import periods_of
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, Ints
 
 Split = tuple[Ints, Ints]
@@ -18,7 +17,7 @@ _PLENTY = 4_000
 _ENOUGH_ROWS, _ENOUGH_UNITS, _ENOUGH_IN_CLASS = 600, 6, 60
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SplitRules:
     """What a split respects: the shares of ``strata``, whole ``units``, the order of ``times``."""
 

@@ -1,7 +1,7 @@
 """Scores for predictions in rows that belong together, form a series or have weights."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import nan
 from typing import Any, Self
 
@@ -16,6 +16,7 @@ from statwright.analysis.learn.score_charts import dot_step
 from statwright.analysis.learn.score_values import ScoresResult
 from statwright.analysis.learn.scorecard import Calls, Scorecard
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.methods.structure.text import counted_units
 from statwright.numerics import scores
@@ -28,7 +29,7 @@ from statwright.table.table import Table
 _BYTES_A_CELL = 64
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class PlacedCases:
     """Every usable case of a ``table`` in memory, since its error is summed with its unit's."""
 

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import nan
 from typing import Any, get_args
@@ -19,6 +19,7 @@ from statwright.analysis.learn.selection import Trainer, TrainingPlan, choose, u
 from statwright.analysis.learn.splits import Split
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.progress import in_threads
 from statwright.core.spelling import option, option_list
@@ -129,7 +130,7 @@ def workers(rows: int) -> Iterator[Callable[[Sequence[Callable[[], Any]], str], 
         yield partial(in_threads, alone, worthwhile=rows >= _THREADED_ROWS)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Tested:
     """One fold, with what its model ``fitted`` to some of the rows that ``trained`` it.
 

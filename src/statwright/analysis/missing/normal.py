@@ -1,11 +1,12 @@
 """Means and covariances that use every observed value, and Little's test of their patterns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from math import inf, nan
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.incomplete import MOST_COLUMNS, PatternSumsOf, Unfittable, fit_normal
@@ -15,7 +16,7 @@ from statwright.table.table import Table
 _FEWEST = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class NormalEstimates:
     """A correlation is NaN for columns never seen together. ``notes`` say what was left out."""
 

@@ -1,7 +1,6 @@
 """How the figures of ``missing`` read, and their charts."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from math import isfinite
 
 from statwright.analysis.missing.normal import NormalEstimates
@@ -9,6 +8,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding, Measured
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.methods.missingness import GapDifference
@@ -17,7 +17,7 @@ from statwright.table.table import Table
 _MOST_PATTERNS, _MOST_DIFFERENCES, _MOST_DRAWN = 10, 6, 30
 
 
-@dataclass(frozen=True)
+@frozen
 class GapFacts:
     """How many cases are ``lacking`` each column. Those that are ``gapped`` come worst first."""
 

@@ -1,10 +1,10 @@
 """How the labels of a table's categories and ordinals fall among its clusters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.methods.multivariate.clustering import Clustering
 from statwright.numerics.arrays import Floats, count_codes
@@ -12,7 +12,7 @@ from statwright.numerics.arrays import Floats, count_codes
 _MOST_LEVELS = 20
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LabelShares:
     """``shares`` has a row for each cluster, and ``overall`` is that of all the clustered rows."""
 

@@ -1,7 +1,6 @@
 """Items that are meant to measure one thing, and the scores that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import nan
 from operator import add
@@ -11,6 +10,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, read_option
 from statwright.engine.parts import Parts
 from statwright.methods.multivariate.measures import Measures
@@ -26,7 +26,7 @@ _PURPOSE = "score the scale"
 _CLEAR_Z, _NOTABLE = 2.0, 0.1
 
 
-@dataclass(frozen=True)
+@frozen
 class ScoringKey:
     """A ``flipped`` item is read from the other end of the ``limits`` of the answers."""
 
@@ -52,7 +52,7 @@ class ScoringKey:
         return pl.DataFrame(dict(zip(SCORES, columns, strict=True)), nan_to_null=True)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Reliability:
     """All is of the items as keyed. ``contrary`` ones run against the rest even so."""
 

@@ -1,7 +1,7 @@
 """The figure in each cell of a pivot table, and in its margins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from typing import Literal, cast
 
@@ -19,6 +19,7 @@ from statwright.analysis.pivot.sides import (
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.engine.series import from_codes
 from statwright.methods.series.measure import PeriodStatistic, SeriesMeasure, measured
@@ -45,7 +46,7 @@ _QUANTILES = {"median": 0.5, "min": 0.0, "max": 1.0, "quantile": None}
 _MOST_COLUMNS, _MOST_CELLS = 500, 250_000
 
 
-@dataclass(frozen=True)
+@frozen
 class PivotRequest:
     value: str | None
     rows: Sequence[str]
@@ -64,7 +65,7 @@ class PivotRequest:
         return _QUANTILES.get(self.statistic) if self.statistic else self.quantile
 
 
-@dataclass(frozen=True)
+@frozen
 class PivotTable:
     """``figures`` and ``counts`` have a last row and column for the totals. Empty cells are NaN.
 
@@ -127,7 +128,7 @@ class PivotTable:
         return growth if self.time_runs_across else growth.T
 
 
-@dataclass(frozen=True)
+@frozen
 class SumsByCombination(Piecewise, Summarising[KeyedSums]):
     side: PivotSide
     measure: SeriesMeasure

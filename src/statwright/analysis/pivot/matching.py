@@ -1,15 +1,16 @@
 """A pivot's growth like for like, where the table is a panel with gaps."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.series.series import TimeSeries
 from statwright.numerics.arrays import Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class MatchedGrowth:
     """The ``growth`` to a period of each group that has an ``uneven`` series. None is for all."""
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.methods.series.series import SeriesRequest, TimeSeries, label_for_gaps, series_of
 from statwright.methods.series.text import partial_periods
 from statwright.methods.structure.names import time_part
@@ -19,7 +20,7 @@ from statwright.table.table import Table
 MOST_LABELS = 10_000
 
 
-@dataclass(frozen=True)
+@frozen
 class PivotSide:
     """Each combination of levels has a key, in which the first column varies slowest.
 
@@ -70,7 +71,7 @@ def with_sides(table: Table, names: Sequence[str]) -> Table:
     return table.as_labels(*names)
 
 
-@dataclass(frozen=True)
+@frozen
 class PivotPeriods:
     """A side's ``labels`` as the calendar has them, and those that the table covers in ``part``."""
 

@@ -1,7 +1,7 @@
 """The trial of a regression's leading coefficients."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import inf, isfinite, nan
 
@@ -15,6 +15,7 @@ from statwright.analysis.regression.request import RegressionRequest
 from statwright.analysis.regression.variation_challenge import UnitChallenge
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.result import Result
 from statwright.core.spelling import option
 from statwright.methods.association import binned
@@ -46,7 +47,7 @@ _MOST_CLAIMS, _MOST_COEFFICIENTS, _MOST_LEVELS = 3, 100, 60
 _RESTATES = 0.999
 
 
-@dataclass(frozen=True)
+@frozen
 class _Readable:
     """A coefficient that can be read alone: its columns are in no other term."""
 

@@ -1,7 +1,7 @@
 """Charts of a fit, of each effect, of the coefficients and of each check."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from statwright.analysis.regression.checks import HIGH_COOKS, HIGH_VIF, Check, i
 from statwright.charting.distribution import normal_quantiles, qq_points
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.frozen import frozen
 from statwright.models.design import term_label
 from statwright.models.fitting.fit import Fit
 from statwright.models.fitting.linearised import SerialWorking
@@ -26,7 +27,7 @@ guide = partial(Layer, tone="muted", dashed=True)
 _ALONG = ("curvature", "autocorrelation")
 
 
-@dataclass(frozen=True)
+@frozen
 class ChartedRows:
     """The rows that a fit's charts show: all of them, or an even sample of a long table."""
 

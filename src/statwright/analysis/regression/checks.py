@@ -6,7 +6,7 @@ long table every model is detectably wrong.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count, islice
 from math import isfinite, nan
 from operator import add
@@ -15,6 +15,7 @@ import numpy as np
 
 from statwright.analysis.regression.records import Inflation
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.models.design import names_in
 from statwright.models.fitting.cox_checks import Drift
@@ -35,7 +36,7 @@ _ALIKE, _LONGEST_SERIES, _SCATTERED, _BLENDED = 0.1, 500_000, 1.5, 0.2
 _TIME = re.compile("t|time|period|year|quarter|month|week|day|date|hour", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Check(Evidence):
     """``size`` measures the departure, and ``terms`` and any ``column`` are where it lies."""
 
@@ -48,7 +49,7 @@ class Check(Evidence):
     column: int = 0
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _AddedColumns:
     """Columns that a linear model lacks, less what it has of them, and scaled by their length.
 

@@ -1,12 +1,13 @@
 """A number with a few whole values may be the codes of groups, so it is tried as groups too."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from statwright.analysis.regression.readings import WidestGap, widest_gap
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Evidence, Finding
+from statwright.core.frozen import frozen
 from statwright.core.words import p_clause
 from statwright.models.design import names_in
 from statwright.models.fitting.fit import Fit
@@ -21,7 +22,7 @@ _MOST_TRIED, _FEW_CELLS, _MOST_COEFFICIENTS = 3, 200_000, 100
 _ENOUGH = 0.7
 
 
-@dataclass(frozen=True)
+@frozen
 class CodedGroups(Evidence):
     """The ``model`` with a column as groups, their ``test``, and their ``misfit`` to a line."""
 

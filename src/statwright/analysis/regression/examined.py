@@ -1,6 +1,5 @@
 """All that is known of a fit, from which its result and its challenges are made."""
 
-from dataclasses import dataclass
 from math import nan
 
 from statwright.analysis.regression import records
@@ -11,13 +10,14 @@ from statwright.analysis.regression.readings import reading_fields
 from statwright.analysis.regression.standardised import standardised
 from statwright.analysis.regression.variation_text import variation_findings
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.models.fitting.fit import Fit
 from statwright.models.formula.terms import Term
 from statwright.models.regression.model import Coefficient
 
 
-@dataclass(frozen=True)
+@frozen
 class ExaminedFit:
     """``complete`` is the checked fit to the complete rows: ``fit``, unless gaps were kept.
 

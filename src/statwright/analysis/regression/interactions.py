@@ -1,7 +1,6 @@
 """An interaction as the lead of a conclusion: a difference of differences, and its two parts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import combinations
 from math import exp, floor, isfinite, log10, nan
 
@@ -10,6 +9,7 @@ import numpy as np
 from statwright.analysis.regression import readings
 from statwright.analysis.regression.readings import FactorChange, Interval
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.models.design import DesignMatrix, names_in
 from statwright.models.formula.arithmetic import Expression
@@ -44,7 +44,7 @@ def _is_crossed(model: RegressionModel, term: Term) -> bool:
     return all(frozenset(part) in terms for part in combinations(term, len(term) - 1))
 
 
-@dataclass(frozen=True)
+@frozen
 class CrossedGaps:
     """What a ``step`` in a factor does under each of two ``conditions``, and the ``difference``.
 

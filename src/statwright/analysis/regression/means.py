@@ -1,7 +1,6 @@
 """Asking a model for its adjusted means, their contrasts and its average effects."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations, product
 from math import prod
 
@@ -12,6 +11,7 @@ from statwright.analysis.regression.request import ModelQuestion
 from statwright.analysis.regression.solving import predictor_named
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.models.design import names_in
@@ -25,7 +25,7 @@ MOST_PAIRED, _MOST_CELLS = 50, 500
 _ENDS = {"": "estimate", "_low": "conf_low", "_high": "conf_high"}
 
 
-@dataclass(frozen=True)
+@frozen
 class AdjustedMeans:
     """The ``tables`` that answer a question. In R: ``emmeans`` and ``marginaleffects``."""
 

@@ -1,13 +1,13 @@
 """Each coefficient as a sentence in the data's units."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from math import exp, expm1, floor, isfinite, log, log10, nan, prod
 from typing import Any
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.models.design import DesignMatrix, Regressor, Variable
 from statwright.models.formula.arithmetic import Expression
@@ -22,7 +22,7 @@ _YEAR, _NEAR = 365.25, 0.2
 _CHANCES = "probability_from", "probability_to"
 
 
-@dataclass(frozen=True)
+@frozen
 class FactorChange:
     """A change in one factor: how it reads, and by how much it moves the factor."""
 
@@ -328,7 +328,7 @@ def typical_reading(model: RegressionModel, name: str, level: float) -> tuple[st
     return text, step.record(values, where, start if is_measured else nan)
 
 
-@dataclass(frozen=True)
+@frozen
 class WidestGap:
     """A category's highest level against its lowest, in one linear ``predictor``."""
 

@@ -1,10 +1,11 @@
 """What the user asked of ``regress``."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, option_list
 from statwright.methods.imputation.cases import ImputationPlan
 from statwright.methods.imputation.request import Imputing
@@ -15,7 +16,7 @@ from statwright.numerics.arrays import DEFAULT_SEED
 Missing = Literal["drop", "impute", "ml"]
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelQuestion:
     """``statwright.regress`` documents each of these."""
 
@@ -50,7 +51,7 @@ class ModelQuestion:
             )
 
 
-@dataclass(frozen=True)
+@frozen
 class RegressionRequest:
     """``statwright.regress`` documents each of these."""
 

@@ -1,11 +1,12 @@
 """What a row is, for a regression: what its options and its formula leave to the table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from statwright.analysis.regression.request import RegressionRequest
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
@@ -19,7 +20,7 @@ from statwright.table.table import Table
 _RISING = ("log", "log2", "log10", "log1p", "sqrt")
 
 
-@dataclass(frozen=True)
+@frozen
 class RegressionRoles:
     """``columns`` say what a row is, so a dot does not take them for predictors."""
 

@@ -1,7 +1,7 @@
 """The whole of ``regress`` on an opened table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from statwright.analysis.regression.absorbed_text import absorbed_addendum
 from statwright.analysis.regression.challenge import challenged_regression
@@ -13,6 +13,7 @@ from statwright.analysis.regression.series_text import timing_addendum
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import gravest_first
+from statwright.core.frozen import frozen
 from statwright.core.result import Result, noted
 from statwright.core.spelling import option
 from statwright.models.formula.terms import Formula
@@ -22,7 +23,7 @@ from statwright.table.table import Table
 _WAYS = {"drop": on_complete_rows, "ml": by_full_information, "impute": by_imputation}
 
 
-@dataclass(frozen=True)
+@frozen
 class RegressionRun:
     """The result, with the facts that a report builds on.
 

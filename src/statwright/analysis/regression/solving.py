@@ -1,7 +1,7 @@
 """Asking a model questions: its prediction at given values, and the value that gives a target."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import datetime
 from math import isfinite, nan
 from typing import Any
@@ -14,6 +14,7 @@ from statwright.core.blocks import Block
 from statwright.core.charts import Chart
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.models.design import Variable
@@ -26,7 +27,7 @@ _REACH, _POINTS = 1e4, 4001
 Curve = Callable[[Floats], Floats]
 
 
-@dataclass(frozen=True)
+@frozen
 class Answer:
     sentence: str = ""
     tables: Mapping[str, list[dict[str, Any]]] = field(default_factory=dict)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from statwright.analysis.regression.checks import unit_means, varying_slopes
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.methods.challenge import fragile_text
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.claim import Claim
@@ -29,7 +29,7 @@ from statwright.table.table import Table
 _SUSPECT, _DECISIVE, _FEWEST_UNITS = 0.5, 1.5, 5
 
 
-@dataclass(frozen=True)
+@frozen
 class UnitChallenge:
     """``verdict_in`` reads the coefficient from another fit's model."""
 

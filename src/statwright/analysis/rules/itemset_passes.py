@@ -10,6 +10,7 @@ from operator import add
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Parts
 from statwright.engine.ranges import Ranges
 from statwright.numerics.arrays import Ints, ranges, run_starts, spans
@@ -29,7 +30,7 @@ Counted = tuple[Ints, Ints]
 _PAIRS = "Counting pairs of items"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Pairs:
     """The pairs of ``n_items`` that ``least`` baskets hold, as keys and counts.
 

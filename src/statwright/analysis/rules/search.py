@@ -1,7 +1,7 @@
 """A search at the threshold that the user gave, or at one that gives a result of a useful size."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from statwright.analysis.rules.itemset_passes import Miner
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.core.spelling import option, option_list
 from statwright.numerics.arrays import Flags
@@ -20,7 +21,7 @@ AUTO_RESULTS, AUTO_LENGTH = 20_000, 3
 _AUTO_COUNT, _AUTO_SUPPORT = 20, 0.01
 
 
-@dataclass(frozen=True)
+@frozen
 class MiningRequest:
     """``statwright.rules`` documents these. With a ``kind``, itemsets are wanted and no rules."""
 
@@ -62,7 +63,7 @@ def _not_both(*names: str) -> StatwrightError:
     return StatwrightError(f"Give {option_list(*names, last='or')}, not both.")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SearchOutcome:
     """What a search found, and the threshold and greatest length that it used."""
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from statwright.analysis.rules.search import MiningRequest, SearchOutcome
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.cells import Cell
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.core.spelling import option, option_list
 from statwright.table.baskets import NamedBaskets
@@ -89,7 +90,7 @@ def _cell(row: Row, field: str) -> Cell:
     return _FORMATS.get(field, cells.of)(row[field])
 
 
-@dataclass(frozen=True)
+@frozen
 class _LinesOnDemand(Sequence[tuple[Cell, ...]]):
     """Rules can be many, and only a page or a workbook shows more than the first."""
 

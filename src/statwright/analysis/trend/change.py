@@ -1,10 +1,11 @@
 """The change from one period to another, over only the parts that the table has of both."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.series.panel import LikeForLike
 from statwright.methods.series.series import BY_DATE, TimeSeries
 from statwright.numerics.arrays import Flags, Ints
@@ -13,7 +14,7 @@ Against = Literal["previous", "year"]
 _DAYS_IN_52_WEEKS = 364
 
 
-@dataclass(frozen=True)
+@frozen
 class PeriodPart:
     """The period at a ``place`` in the series, or if it has ``part`` only those ticks of it.
 
@@ -28,7 +29,7 @@ class PeriodPart:
     length: int
 
 
-@dataclass(frozen=True)
+@frozen
 class PeriodChange:
     """In a panel with gaps, the two have only the values that are ``matched`` in the other.
 

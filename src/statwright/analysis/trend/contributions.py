@@ -1,18 +1,18 @@
 """Each segment's part in a change. The parts add up to it exactly."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from statwright.analysis.trend.change import PeriodChange, relative_change, settled
+from statwright.core.frozen import frozen
 from statwright.methods.series.series import TimeSeries
 from statwright.numerics.arrays import Flags, Floats, Ints
 
 _MOST_CELLS, MOST_LINES = 500_000, 8
 
 
-@dataclass(frozen=True)
+@frozen
 class Contributions:
     """For each group with rows in either stretch, the greatest ``changes`` first.
 
@@ -106,7 +106,7 @@ class Contributions:
         return rate * self.total < 0 and abs(rate) > 0.1 * abs(self.total)
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupLines:
     """The series of the largest of ``n_groups``, a row each."""
 

@@ -1,7 +1,5 @@
 """All that ``trend`` finds, before any of it is worded."""
 
-from dataclasses import dataclass
-
 from statwright.analysis.trend.change import (
     Against,
     PeriodChange,
@@ -13,12 +11,13 @@ from statwright.analysis.trend.change import (
 from statwright.analysis.trend.contributions import Contributions, GroupLines, by_segment
 from statwright.analysis.trend.pattern import Pattern, pattern_of
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
 from statwright.table.table import Table
 
 
-@dataclass(frozen=True)
+@frozen
 class TrendFacts:
     """``latest`` is the change to the last period, which the ``contributions`` explain.
 

@@ -1,9 +1,8 @@
 """The trend, seasons, breaks and unusual periods of a series, in its own units."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.series.schedule import Schedule
 from statwright.methods.series.series import TimeSeries
 from statwright.numerics.arrays import Floats
@@ -20,7 +19,7 @@ _SPARSE_P_VALUE = 1e-4
 _ROUNDING = 1e-13
 
 
-@dataclass(frozen=True)
+@frozen
 class SteadyChange:
     """The steady change in a year, or if not ``yearly`` in a period, apart from any jumps.
 
@@ -40,7 +39,7 @@ class SteadyChange:
         return self.slope[1] > 0 or self.slope[2] < 0
 
 
-@dataclass(frozen=True)
+@frozen
 class Season:
     """How far each of a cycle's ``phases`` lies from the usual ``level``."""
 
@@ -59,7 +58,7 @@ class Season:
         return int(self.effects.argmax()), int(self.effects.argmin())
 
 
-@dataclass(frozen=True)
+@frozen
 class Break:
     """The trend's level, or its slope in a period, ``before`` and ``after`` a place."""
 
@@ -70,7 +69,7 @@ class Break:
     p_value: float
 
 
-@dataclass(frozen=True)
+@frozen
 class UnusualPeriod:
     place: int
     value: float
@@ -78,7 +77,7 @@ class UnusualPeriod:
     p_value: float
 
 
-@dataclass(frozen=True)
+@frozen
 class Pattern:
     """``trend`` and ``seasonal`` have a value for each period, or NaN beyond the whole ones.
 

@@ -8,7 +8,6 @@ only says that its part exists.
 
 import pickle
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -16,6 +15,7 @@ from typing import Any
 import polars as pl
 import pyarrow as pa
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Loaded, PartOutput
 
 SCHEMA = "at long, field long, turn long, value binary"
@@ -28,7 +28,7 @@ STATES = 0
 _BATCH_BYTES = 1 << 22
 
 
-@dataclass(frozen=True)
+@frozen
 class PassPlan:
     """One pass. It keeps the fields ``kept`` in one new source, and deals to another."""
 

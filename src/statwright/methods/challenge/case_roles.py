@@ -1,13 +1,14 @@
 """What a row is, for the cases of a trial: their units, weights and periods, and their drawing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from math import isqrt, nan
 
 import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import is_gap, to_array
@@ -21,7 +22,7 @@ from statwright.table.table import Table
 _FEWEST_DRAWN, _FEWEST_SERIES = 50, 9
 
 
-@dataclass(frozen=True)
+@frozen
 class SeriesScale:
     """How an analysis relates series: each value less ``carry`` times the one before it.
 
@@ -54,7 +55,7 @@ class SeriesScale:
         return bool(self.carry) or self.within_periods
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class CaseRoles:
     """For each case: its unit's code and key, its weight, and its period within its series.
 

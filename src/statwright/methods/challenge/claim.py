@@ -1,12 +1,13 @@
 """A conclusion as the slope of one score on another, and the cases on which it is tried."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from math import nan
 from typing import Literal, TypeVar, cast
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.series import to_array
 from statwright.methods.challenge.case_roles import CaseRoles, role_columns, sampled_positions
@@ -22,7 +23,7 @@ _MOST_CELLS, _FEWEST_CASES, _MOST_CASES = 1_000_000, 2_000, 50_000
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@frozen
 class RowScore:
     """A number for each row: an expression's value, or whether a label is ``level``.
 
@@ -55,7 +56,7 @@ class RowScore:
         return np.where(values == self.level, 1.0, np.where(other, 0.0, nan))
 
 
-@dataclass(frozen=True)
+@frozen
 class Claim:
     """That ``y`` goes with ``x``, with the ``covariates`` made from the columns ``held`` fixed.
 
@@ -106,7 +107,7 @@ class Claim:
         return rows, usable
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ClaimRows:
     """The ``rows`` of y, x and any covariates, in the cases that are ``among`` a batch's."""
 
@@ -135,7 +136,7 @@ def trial_size(n_columns: int, width: int, most: int = _MOST_CASES) -> int:
     return min(max(_MOST_CELLS // (n_columns * width), _FEWEST_CASES), most)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class TrialCases:
     """All of a table's rows, or a seeded sample of its cases if the work would be too much."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import exp, isnan
 
 import numpy as np
@@ -10,6 +10,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.methods.challenge import fragile_text, reversal_text, rows
 from statwright.methods.challenge.battery import Challenge
 from statwright.methods.challenge.joint_design import Key
@@ -32,7 +33,7 @@ _MOST_COLUMNS, _FEWEST_IN_STRATUM, _MOST_SUSPECTS = 40, 3, 3
 _MOST_WIDTH, _CASES_EACH, _MOSTLY, _SLACK = 15, 15, 0.7, 0.1
 
 
-@dataclass(frozen=True)
+@frozen
 class HazardClaim:
     """That the design's column ``label``, which reads the ``columns``, goes with the hazard."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from math import exp, isnan, nan
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.methods.challenge import reruns, reversal_text, reversals, rivals
 from statwright.methods.challenge.claim import Claim, TrialCases
 from statwright.methods.challenge.reversal_text import Phrases, Remainder
@@ -28,7 +29,7 @@ _SEEN = 3.0
 _FADED = 0.8
 
 
-@dataclass(frozen=True)
+@frozen
 class OwnModel:
     """A model that a straight line only approximates, and that gives the figures itself.
 

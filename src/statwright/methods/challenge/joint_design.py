@@ -1,12 +1,13 @@
 """Several columns as one linear design, any part of which can be held fixed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from itertools import combinations_with_replacement
 from math import nan, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.methods.challenge import reversals
 from statwright.methods.challenge.claim import Claim, ClaimRows, TrialCases
@@ -24,7 +25,7 @@ Key = tuple[str, ...]
 """A column, or the two whose product is meant."""
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class JointDesign:
     """Each key has a block of rows over the whole batch, but for an ``absorbed`` label."""
 

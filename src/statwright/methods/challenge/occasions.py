@@ -1,12 +1,13 @@
 """Measurements of the same cases on a few occasions, laid side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.methods.challenge import rivals, to_the_mean
 from statwright.methods.challenge.case_roles import CaseRoles
 from statwright.methods.challenge.claim import Claim, TrialCases, clearest
@@ -22,7 +23,7 @@ from statwright.table.structure import Structure
 _MOST_OCCASIONS, _MOST_CASES = 4, 5000
 
 
-@dataclass(frozen=True)
+@frozen
 class Occasions:
     """The ``cases`` have a number column for each of the ``names``."""
 

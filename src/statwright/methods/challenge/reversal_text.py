@@ -1,12 +1,13 @@
 """What holding columns fixed did to a claim, in words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import floor, inf, log10
 
 from statwright.core import words
 from statwright.core.codes import Code
 from statwright.core.findings import Finding, Severity
+from statwright.core.frozen import frozen
 from statwright.methods.challenge import reversal_charts, rivals
 from statwright.methods.challenge.claim import Claim, TrialCases
 from statwright.methods.challenge.reversals import LEFT, Fate, HeldFixed, Reversal
@@ -25,7 +26,7 @@ _SAME = 0.05
 NONE_TO_HOLD = "No other column could be held fixed."
 
 
-@dataclass(frozen=True)
+@frozen
 class Phrases:
     """How a claim and its figures read. The ``measure`` is what they are of, or in ``brief``.
 
@@ -206,7 +207,7 @@ def worded(
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class Remainder:
     """The ``share`` of an estimate that is left with all other columns held fixed."""
 

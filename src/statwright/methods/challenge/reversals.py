@@ -1,7 +1,7 @@
 """An association that reverses, vanishes or halves once another column is held fixed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from math import sqrt
 from statistics import NormalDist
 from typing import Literal
@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.methods.challenge import rivals
 from statwright.methods.challenge.claim import Claim, ClaimRows, TrialCases
@@ -35,7 +36,7 @@ BEHIND, REPEAT = 0.7, 0.9
 Fate = Literal["reverses", "vanishes", "weakens", "open", "masked"]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Reversal:
     """The two slopes are of the same cases, which are the ``own`` rows."""
 
@@ -98,7 +99,7 @@ class Reversal:
         return value, value - margin, value + margin
 
 
-@dataclass(frozen=True)
+@frozen
 class HeldFixed(Evidence):
     """What became of an association once ``column`` was held fixed, with any ``beside`` it.
 
@@ -144,7 +145,7 @@ class HeldFixed(Evidence):
         return {"columns": self.columns, **figures, "share_left": share_left, "n": self.n}
 
 
-@dataclass(frozen=True)
+@frozen
 class ReversalSearch:
     """The columns that undo a claim, that halve it, and that do so but may be second outcomes.
 

@@ -1,12 +1,13 @@
 """Whether a conclusion rests on a few rows, or on one unit."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import sqrt
 
 import numpy as np
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.methods.challenge.claim import Claim, TrialCases
 from statwright.methods.verdict import Rerun, Verdict
 from statwright.numerics.arrays import Floats, Ints, places_of_greatest
@@ -23,7 +24,7 @@ _PULLING, _FEWEST_UNITS = 0.6, 5
 State = tuple[Floats, Floats]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Farthest(Piecewise):
     """The sums of a straight line, and the rows farthest from a centre: y, x, weight and number."""
 

@@ -1,13 +1,13 @@
 """What an interval says that its p-value does not: too little data, or a trivial effect."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from math import inf, isfinite, log
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.findings import Finding, Measured
+from statwright.core.frozen import frozen
 from statwright.methods.challenge.trial import Objection
 from statwright.methods.verdict import Interval
 
@@ -31,7 +31,7 @@ _GAPS_IN_RANKS = {
 _ODDS = f"a ratio of {SMALL_RATIO} in the odds"
 
 
-@dataclass(frozen=True)
+@frozen
 class Size:
     """``reach`` is the interval's far end, in multiples of the smallest effect of note.
 
@@ -45,7 +45,7 @@ class Size:
     relative: Interval | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupEffect:
     """The two-sided intervals of a comparison of groups. An open end is infinite.
 

@@ -1,10 +1,10 @@
 """Columns as they are held fixed: by their groups, or by bins and a trend."""
 
-from dataclasses import dataclass
 from math import nan
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.association import even_cuts
 from statwright.methods.challenge.claim import TrialCases
 from statwright.numerics.arrays import Floats, Ints
@@ -14,7 +14,7 @@ MOST_INDICATORS, _CHANGES = 20, 0.9
 _MOST_BINS, _FEWEST_BINS, _ROWS_IN_BIN = 10, 3, 10
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Strata:
     """Each case's group, or -1. A number is cut into bins, each closed above by one of ``cuts``.
 

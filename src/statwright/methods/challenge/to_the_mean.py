@@ -1,12 +1,13 @@
 """Regression to the mean: cases that start far out come back, whatever is done to them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import log, sqrt
 
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.methods.challenge import reversals, rivals
 from statwright.methods.challenge.claim import Claim, RowScore, TrialCases
 from statwright.methods.challenge.reversals import CLEAR, HALF, Reversal
@@ -25,7 +26,7 @@ _FEWEST_PAIRS, _FEWEST_VALUES = 12, 4
 _CUT_OFF, _WIDER, _PAST = 1.0, 1.4, 0.1
 
 
-@dataclass(frozen=True)
+@frozen
 class ChangeScore:
     """A score that is measured from a ``start``. It is a rise if ``sign`` is 1, and a fall if -1.
 
@@ -94,7 +95,7 @@ def uneven_start(cases: TrialCases, claim: Claim, change: ChangeScore) -> Revers
     return found if towards_mean and is_apart and has_moved else None
 
 
-@dataclass(frozen=True)
+@frozen
 class CoupledChange(Evidence):
     """A change's correlation with its ``start``, and with the mean of the two (Oldham, 1962)."""
 
@@ -114,7 +115,7 @@ def coupled(cases: TrialCases, score: RowScore, change: ChangeScore) -> CoupledC
     return CoupledChange(change.start, own.slope.correlation, with_mean)
 
 
-@dataclass(frozen=True)
+@frozen
 class ChosenExtremes(Evidence):
     """The cases seem chosen for being high at the ``start``, or else low.
 

@@ -1,10 +1,11 @@
 """The other columns held fixed all at once, and the few of them that account for what is lost."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.challenge import reversals, rivals
 from statwright.methods.challenge.claim import Claim, ClaimRows, TrialCases
 from statwright.methods.challenge.joint_design import JointDesign, Key, standardised
@@ -27,7 +28,7 @@ _NO_COPY = 0.3
 _SLACK = 0.1
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Candidate:
     """A column, the shares of y and of x that it explains, and its share of y beside x."""
 
@@ -44,7 +45,7 @@ class _Candidate:
         return round(self.of_x * self.of_rest, 12)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Together:
     """The claim with ``all`` columns held fixed, and with the ``few`` that make it lose half.
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from statwright.core import words
 from statwright.core.charts import Chart
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.result import R
 from statwright.core.rows import Row
 from statwright.methods.addendum import Addendum
 from statwright.methods.challenge.reversals import HeldFixed
 
 
-@dataclass(frozen=True)
+@frozen
 class Objection:
     """A sentence for the conclusion. The facts behind it are the ``finding``'s evidence."""
 

@@ -1,7 +1,7 @@
 """A table's cases in a set order, with the predictors from which their gaps are imputed."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property, reduce
 from math import prod
 from typing import Any, Literal
@@ -10,6 +10,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Term
@@ -21,7 +22,7 @@ _MOST_LEVELS, _MOST_PREDICTORS, _MOST_CELLS, _FEWEST = 30, 500, 100_000_000, 5
 Values = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class ImputationPlan:
     """How to impute. ``ImputationOptions`` has the help for each of these."""
 
@@ -32,7 +33,7 @@ class ImputationPlan:
     auxiliary: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class ImputationNeeds:
     """What an analysis needs of imputations, so that they keep the relations that it looks for.
 
@@ -48,7 +49,7 @@ class ImputationNeeds:
     counts: Collection[str] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class GappedColumn:
     """A column with gaps. One with ``classes`` (codes, or two numbers) is drawn as a label."""
 
@@ -58,7 +59,7 @@ class GappedColumn:
     classes: Any = None
 
 
-@dataclass(frozen=True)
+@frozen
 class ImputationCases:
     """Cases are sorted by their values, so that neither row order nor counts change any draw."""
 

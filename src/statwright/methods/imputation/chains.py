@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.progress import track
 from statwright.core.spelling import option
 from statwright.methods.imputation import draws
@@ -26,7 +27,7 @@ from statwright.table.table import Table
 _DRIFT_P = 0.001
 
 
-@dataclass(frozen=True)
+@frozen
 class Filling:
     """One imputation: each column's values for its gaps.
 
@@ -39,7 +40,7 @@ class Filling:
     trace: Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class Imputations:
     cases: ImputationCases
     plan: ImputationPlan

@@ -1,10 +1,11 @@
 """What the verbs that take `missing="impute"` share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.result import R
 from statwright.core.spelling import Blank, option, option_list
 from statwright.methods.imputation.cases import ImputationPlan
@@ -13,7 +14,7 @@ from statwright.methods.imputation.sensitivity import Analysis, Shift, sensitivi
 from statwright.methods.imputation.text import about_imputations, about_shift
 
 
-@dataclass(frozen=True)
+@frozen
 class Imputing:
     """How to impute, and which imputed values to shift. ``ImputationOptions`` has the help."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import pairwise
 from math import isfinite, nan
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.frozen import frozen
 from statwright.core.progress import track
 from statwright.core.spelling import option
 from statwright.methods.imputation.cases import GappedColumn
@@ -23,7 +24,7 @@ Analysis = Callable[[Iterable[Table]], Mapping[str, Verdict]]
 REACH_IN_SDS, _STEPS, _LOG_ODDS_SD = 3, 12, 1.5
 
 
-@dataclass(frozen=True)
+@frozen
 class Shift:
     """Imputed values of ``column`` move, in the rows that have the levels in ``within``."""
 
@@ -89,7 +90,7 @@ class Shift:
             yield imputations.table_of(values)
 
 
-@dataclass(frozen=True)
+@frozen
 class Sensitivity:
     """One term's verdict at each shift, from the lowest shift up."""
 

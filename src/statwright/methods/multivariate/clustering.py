@@ -1,7 +1,7 @@
 """Clusters of rows, by k-means, a tree of merges, or a mixture of normals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import nan, sqrt
 from typing import Literal, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.progress import track
 from statwright.core.spelling import option
@@ -40,7 +41,7 @@ class TriedK(NamedTuple):
     silhouette_baseline: float
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Clustering:
     """``labels`` number the clusters of the complete rows from 0, largest first.
 

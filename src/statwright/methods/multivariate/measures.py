@@ -1,7 +1,6 @@
 """Number columns in the rows that have them all, and the scale on which they are compared."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.engine.parts import Parts
 from statwright.methods.features import measurements
@@ -24,7 +24,7 @@ _FEWEST_COLUMNS = {"reduce the table": 2, "cluster the rows": 1, "score the scal
 _MOST_COLUMNS, _FEWEST_ROWS = 1_000, 3
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Measures:
     """With ``scaled``, each column is measured in its own SDs.
 

@@ -1,6 +1,5 @@
 """Principal components and common factors."""
 
-from dataclasses import dataclass
 from math import nan
 from typing import Literal
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option
 from statwright.methods.multivariate.measures import Measures
@@ -22,7 +22,7 @@ Rotation = Literal["varimax", "promax", "oblimin", "none"]
 _ROTATIONS = {"varimax": factors.varimax, "promax": factors.promax, "oblimin": factors.oblimin}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Reduction:
     """``weights`` turn centred rows into scores, and ``relations`` correlate the components.
 

@@ -1,13 +1,13 @@
 """Rows as points, whatever mix of numbers, ordinals and categories they have."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.methods.multivariate.measures import Measures
 from statwright.models.clusters.model import LabelCoordinates, NumberCoordinate, points_of
@@ -20,7 +20,7 @@ MOST_LEVELS = 50
 _CANNOT = "Cannot cluster the rows"
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class RowSpace:
     """The ``complete`` rows as centred ``points``, with their weights.
 

@@ -5,12 +5,12 @@ A few rows propose a rule, a sample confirms it, and all rows are checked agains
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.census import EXAMPLES
 from statwright.methods.restating.formulas import rounding_step, sum_of
@@ -29,7 +29,7 @@ _RATE = re.compile(rf"{_TAKEN_OFF.pattern}|\b(tax|vat|gst|markup)\b")
 Numbers = Mapping[str, Floats]
 
 
-@dataclass(frozen=True)
+@frozen
 class BrokenRule(Evidence):
     """It fails in ``count`` of the ``n`` cases that have its columns, first in these ``rows``."""
 

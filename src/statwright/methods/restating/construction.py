@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.methods.restating.arithmetic import arithmetic_rules
 from statwright.methods.restating.measures import (
@@ -34,7 +34,7 @@ _TERM = "a term of a model"
 _COPIES = ("function", "recoding", "near_copy")
 
 
-@dataclass(frozen=True)
+@frozen
 class Construction:
     rules: Sequence[ColumnRule] = ()
 

@@ -1,10 +1,10 @@
 """A column that others give exactly: as a weighted sum, or as a product of their powers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 # The share of a column's variance that a formula may leave, and the most that rounding may.
@@ -12,7 +12,7 @@ _EXACT, _ROUNDED = 1e-5, 0.02
 _MOST_TERMS, _SPARE_ROWS = 200, 20
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnFormula:
     """Each of the ``terms`` has its weight or power. They leave a share of the variance."""
 

@@ -4,12 +4,12 @@ A strong predictor errs now and then, and a leak next to never.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.methods.restating.formulas import formula_for
 from statwright.methods.restating.measures import (
     MOST_BANDS,
@@ -31,7 +31,7 @@ _NEARLY_RESTATED = 0.01
 _EVIDENCE = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class Leak(Evidence):
     """``share`` is how much of the target the ``columns`` account for.
 

@@ -3,11 +3,11 @@
 The columns have no gaps, and ``weights`` count the cases in each row.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.quantiles import quantiles
 from statwright.numerics.slopes import Slope, midranks
@@ -19,7 +19,7 @@ Values = tuple[Any, bool]
 MOST_BANDS = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class Tolerance:
     """How far a column may be from another, and still restate it.
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.restating import timing
 from statwright.methods.restating.formulas import formula_for, rounding_step
@@ -21,7 +21,7 @@ _ITEM = re.compile(r"(.*?[^\W\d_])[\W_]*\d+(?:[\W_]*(?:r|rev|reversed))?")
 _WHOLE = {"total", "tot", "sum", "overall", "all"}
 
 
-@dataclass(frozen=True)
+@frozen
 class ScoreParts:
     """``terms`` give the score by a formula, with these weights. ``names`` are all of its parts."""
 

@@ -1,11 +1,11 @@
 """Columns that say the same thing. A sample of rows proposes pairs, and all rows confirm them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import to_array
 from statwright.methods.census import Census
@@ -20,7 +20,7 @@ _SAMPLE, _FEWEST_CASES, _MOST_CODES = 256, 8, 1000
 _PROPOSED = 0.998
 
 
-@dataclass(frozen=True)
+@frozen
 class Redundant(Evidence):
     """Columns whose values match one to one, or, with a least ``correlation``, lie on a line."""
 

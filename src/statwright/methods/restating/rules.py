@@ -1,9 +1,9 @@
 """One way in which a column follows from others by construction."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 
 RuleKind = Literal[
     "sum", "product", "formula", "function", "recoding", "ranges", "date_part", "hierarchy",
@@ -12,7 +12,7 @@ RuleKind = Literal[
 _RAISED = {1: "", 2: "²", 3: "³"}
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnRule:
     """The ``column`` follows from its ``sources``.
 

@@ -1,6 +1,5 @@
 """What is followed over time: a sum, a mean, a count of rows, a rate of events or a ratio."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -8,6 +7,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.methods.series.quantities import holds_fractions, is_a_level
 from statwright.numerics.arrays import Floats, count_codes
@@ -19,7 +19,7 @@ from statwright.table.table import Table
 PeriodStatistic = Literal["sum", "mean", "count"]
 
 
-@dataclass(frozen=True)
+@frozen
 class SeriesMeasure:
     """With no ``name`` it counts rows. A sum ``per`` another is a ratio, and labels have an event.
 

@@ -1,13 +1,13 @@
 """Several series in one table, some of which lack a value at some times."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option
 from statwright.methods.grouping import Grouping
@@ -23,7 +23,7 @@ from statwright.table.periods import without_periods
 _MOST_LATE = 3
 
 
-@dataclass(frozen=True)
+@frozen
 class LikeForLike:
     """The three ``sums`` of two stretches in each group, over the values that both have.
 
@@ -36,7 +36,7 @@ class LikeForLike:
     n_left_out: int
 
 
-@dataclass(frozen=True)
+@frozen
 class SeriesPanel:
     """The columns ``within`` tell apart the series, which have ``labels``.
 

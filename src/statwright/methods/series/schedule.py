@@ -1,6 +1,6 @@
 """The periods of a series, and how they read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -9,6 +9,7 @@ from statwright.core import words
 from statwright.core.calendar_names import MONTH_LABELS, WEEKDAY_LABELS
 from statwright.core.charts import Axis
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option
 from statwright.methods.series.spacing import DAYS_IN, Grain, Spacing, numbers_of, starts_of
@@ -19,7 +20,7 @@ from statwright.table.periods import date_of, first_days, period_label, period_n
 MOST_PERIODS = 50_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Schedule:
     """The ``numbers`` of successive periods. ``dated`` are the ticks that the table itself has.
 

@@ -1,13 +1,14 @@
 """A measure in each period, from a regular table or from single transactions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.methods.grouping import Grouping
 from statwright.methods.series.measure import PeriodStatistic, SeriesMeasure, measured
@@ -38,7 +39,7 @@ _CARRIED_OVER = 0.7
 BY_DATE = ("quarter", "year")
 
 
-@dataclass(frozen=True)
+@frozen
 class SeriesRequest:
     """The column to follow, or None to count rows. What else is None is found from the table."""
 
@@ -57,7 +58,7 @@ class SeriesRequest:
         return [name for name in (self.value, self.time, self.per, *self.by) if name is not None]
 
 
-@dataclass(frozen=True)
+@frozen
 class TimeSeries:
     """A measure's ``totals`` at each tick, less any ``strays``, and its value in each period.
 

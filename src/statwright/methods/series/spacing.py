@@ -1,10 +1,11 @@
 """How a table's rows lie in time: at regular steps, or whenever things happen."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.series.totals import KeyedSums, TimesOfDay
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.table.periods import PERIODS, Period, first_days, period_numbers
@@ -25,7 +26,7 @@ def starts_of(numbers: Ints, grain: Grain) -> Ints:
     return numbers if grain == "step" else first_days(numbers, grain)
 
 
-@dataclass(frozen=True)
+@frozen
 class Spacing:
     """The times lie a ``stride`` of a ``grain`` apart, from the tick ``first`` to ``last``.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from typing import NoReturn
 
@@ -12,6 +12,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.calendar_names import MONTHS
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.frozen import frozen
 from statwright.core.level_order import known_ranks
 from statwright.core.spelling import Blank, option, read_option
 from statwright.methods.series.totals import whole_ticks
@@ -40,7 +41,7 @@ _FIRST_YEAR, _LAST_YEAR, _CENTURY_FROM = 1500, 2200, 1940
 _MOST_TIMES = 200_000
 
 
-@dataclass(frozen=True)
+@frozen
 class StepScale:
     """Times off the calendar: step 0 is at ``origin``, and a ``cycle`` of them may make a year.
 
@@ -65,7 +66,7 @@ class StepScale:
         return (self.prefix or "") + words.as_written(float(f"{self.place(step):.8g}"))
 
 
-@dataclass(frozen=True)
+@frozen
 class Ticks:
     """``table`` has each row's tick in the column ``name``, made from the ``given`` columns.
 

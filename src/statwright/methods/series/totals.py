@@ -1,10 +1,10 @@
 """The passes over the rows: a measure's sums for each day, and for each group in each period."""
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.series.measure import SeriesMeasure
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.fold import Batch, Piecewise, Summarising
@@ -14,7 +14,7 @@ SLOTS_IN_A_DAY = 288
 _MOST_CELLS = 60_000
 
 
-@dataclass(frozen=True)
+@frozen
 class KeyedSums:
     """For each key that occurs, in order: its cases, and a measure's numerator and denominator."""
 
@@ -45,7 +45,7 @@ class KeyedSums:
         return np.array([np.bincount(codes, row, size) for row in self.sums], np.float64)
 
 
-@dataclass(frozen=True)
+@frozen
 class TickSums:
     """The ``totals`` at each tick, and those of each group in a ``grid`` while that is small.
 
@@ -73,7 +73,7 @@ class TickSums:
         return TickSums(totals, grid, first)
 
 
-@dataclass(frozen=True)
+@frozen
 class SumsByTick(Piecewise, Summarising[TickSums]):
     """``by`` is a column of ``n_groups`` labels, whose sums may save a second pass."""
 
@@ -104,7 +104,7 @@ class SumsByTick(Piecewise, Summarising[TickSums]):
         return TickSums(totals.only(totals.sums[0] > 0), grid, first)
 
 
-@dataclass(frozen=True)
+@frozen
 class TimesOfDay:
     """The cases in each five minutes of the day, and the first and last moments, in days."""
 
@@ -123,7 +123,7 @@ class TimesOfDay:
         return self.counts[:first].sum() / total, self.counts[last + 1 :].sum() / total
 
 
-@dataclass(frozen=True)
+@frozen
 class TimesOfDayIn(Piecewise, Summarising[TimesOfDay]):
     """Of the rows that have all of ``columns``, the first of which is the time, within ``days``."""
 
@@ -142,7 +142,7 @@ class TimesOfDayIn(Piecewise, Summarising[TimesOfDay]):
         return TimesOfDay(counts, moments.min(initial=np.inf), moments.max(initial=-np.inf))
 
 
-@dataclass(frozen=True)
+@frozen
 class SumsByCell(Piecewise, Summarising[KeyedSums]):
     """A key is ``n_bins`` times the group, from 1 or 0 for none, plus the bin.
 

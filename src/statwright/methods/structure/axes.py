@@ -1,13 +1,14 @@
 """Finding a time axis: a row for each period, or for each period of each of several series."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import combinations
 from math import prod, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import serial_correlation
@@ -44,7 +45,7 @@ _SPLITS: tuple[tuple[TimePart, ...], ...] = (
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class FoundAxis:
     """An axis of about ``n_periods``, in ``n_series``. The ``restated`` columns follow from it."""
 

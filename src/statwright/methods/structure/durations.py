@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import log
 
 import numpy as np
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.words import label_of, words_of
 from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse
@@ -20,7 +21,7 @@ _OF_LIFE = re.compile("cens|alive|dea(d|th)|died", re.IGNORECASE)
 _STOPS, _STARTS = ("tstop", "stop", "exit"), ("tstart", "start", "entry", "enter")
 
 
-@dataclass(frozen=True)
+@frozen
 class FoundDuration:
     """A duration and its status, whose ``labels`` have these counts.
 

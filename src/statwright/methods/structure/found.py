@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
+from statwright.core.frozen import frozen
 from statwright.methods.structure.axes import FoundAxis, find_axis
 from statwright.methods.structure.durations import FoundDuration, find_durations
 from statwright.methods.structure.glimpse import Glimpse
@@ -20,7 +21,7 @@ _FEWEST_ROWS, _MOST_LISTED = 10, 1000
 _TENURE = re.compile("tenure|churn", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class FoundStructure:
     """The roles that are evident or in doubt. Which of them matter depends on the question."""
 

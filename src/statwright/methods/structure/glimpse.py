@@ -5,7 +5,7 @@ with the root of the table's length holds about as many such pairs however long 
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import reduce
 from math import isqrt, prod, sqrt
 from typing import Self
@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import to_array
@@ -27,7 +28,7 @@ _ALL_ROWS, _ROWS_PER_ROOT = 10_000, 14
 _FIRST_COLUMNS, _HINTED_COLUMNS, _MOST_PAIRS = 60, 40, 2000
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class RowGroups:
     """Rows by their value: ``codes`` from 0 in the values' order, and -1 where there is none."""
 
@@ -108,7 +109,7 @@ class RowGroups:
         return by_chance >= fewest and 25 * self.crossed(rest).n_pairs <= by_chance
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Glimpse:
     """Some of the ``n_cases`` of a table, in the columns that may bear on its structure."""
 

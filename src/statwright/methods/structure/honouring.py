@@ -1,11 +1,12 @@
 """From what was found and what the user named, to the roles that one question must honour."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.methods.structure import stakes, text
 from statwright.methods.structure.axes import named_axis
@@ -20,7 +21,7 @@ Role = Literal["cluster", "time", "status", "weights"]
 Settled = tuple[Structure, list[Finding]]
 
 
-@dataclass(frozen=True)
+@frozen
 class Inquiry:
     """A question about some ``outcomes``, by its ``predictors``, of which the first matters most.
 

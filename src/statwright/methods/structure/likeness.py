@@ -1,10 +1,10 @@
 """How far a column is alike within the groups of another, or from one time to the next."""
 
-from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.structure.glimpse import RowGroups, standardised
 from statwright.numerics.arrays import Floats
 
@@ -12,7 +12,7 @@ from statwright.numerics.arrays import Floats
 _CLEAR_Z = 4.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Likeness:
     """The intraclass correlation, the normal score of its F test, and the groups' ``roughness``."""
 

@@ -1,12 +1,12 @@
 """Every role that a table has or may have, for the verbs that show a table as a whole."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from statwright.core import words
 from statwright.core.blocks import Grid
 from statwright.core.codes import Code
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.rows import Record
 from statwright.core.spelling import option
 from statwright.methods.structure import text
@@ -22,7 +22,7 @@ _CALLED = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class ShownRole:
     """A ``claim`` and its ``evidence``, as clauses. ``count`` is that of the units or periods."""
 

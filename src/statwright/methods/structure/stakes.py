@@ -1,11 +1,11 @@
 """Whether a role that is in doubt would change the answer, by a rough slope in the glimpse."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from math import inf, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.structure.glimpse import Glimpse, RowGroups, standardised
 from statwright.methods.structure.likeness import serial_correlation
 from statwright.numerics.arrays import Flags, Floats
@@ -17,7 +17,7 @@ _ALWAYS, _SOMETIMES = 4.0, 1.3
 Pairs = Sequence[tuple[str, str]]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class RoughSlope:
     """A slope of standardised columns in the ``used`` rows, and each row's share of its error."""
 

@@ -1,10 +1,9 @@
 """What a row is, in words: each role with its evidence, and the question where it is in doubt."""
 
-from dataclasses import dataclass
-
 from statwright.core import words
 from statwright.core.codes import Code
 from statwright.core.findings import Evidence, Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import Blank, option
 from statwright.methods.structure.axes import FoundAxis
 from statwright.methods.structure.durations import FoundDuration
@@ -15,7 +14,7 @@ from statwright.table.structure import Structure
 from statwright.table.time_axis import TimeAxis
 
 
-@dataclass(frozen=True)
+@frozen
 class Doubt(Evidence):
     """The answer depends on a role that the table leaves open. The ``question`` has no flags."""
 

@@ -1,10 +1,11 @@
 """Finding the columns whose rows belong together: a patient's visits, or a school's pupils."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import Likeness, likeness, roughness
@@ -17,7 +18,7 @@ _ROUGH, _PLAINLY_ROUGH = 0.45, 0.65
 _HINT_ORDER = ("individual", "group", "place", "none")
 
 
-@dataclass(frozen=True)
+@frozen
 class Unit:
     """A column that groups the rows, with the evidence.
 

@@ -1,15 +1,14 @@
 """Finding a survey's weights, and the strata and sampling units that go with them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse
 
 
-@dataclass(frozen=True)
+@frozen
 class FoundWeights:
     """``average_one`` says that they are scaled to the sample's size, as no mass would be."""
 

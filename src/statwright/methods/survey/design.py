@@ -1,13 +1,14 @@
 """A sample's design, from the columns that ``sample`` wrote or that the user names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, option_list, read_option
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.numerics.survey import SamplingStage
@@ -19,7 +20,7 @@ _MOST_CASES, _WORKING_COLUMNS = 20_000_000, 2
 _NAMED = ("weights", "strata", "cluster")
 
 
-@dataclass(frozen=True)
+@frozen
 class Roles:
     """The columns of the weights and strata, and of each stage's units, sample and population.
 
@@ -56,7 +57,7 @@ class Roles:
         return [name for name in (self.weight, self.stratum, self.kind, *staged) if name]
 
 
-@dataclass(frozen=True)
+@frozen
 class SurveyDesign:
     """``cases`` has the stored row of each case, and the other arrays have an entry for each."""
 
@@ -103,7 +104,7 @@ class SurveyDesign:
         return sum(int(np.sum((s.drawn == 1) & (s.fraction < 1))) for s in self.stages)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Columns:
     table: Table
     cases: Ints

@@ -1,7 +1,6 @@
 """Kaplan and Meier's curves, under the table's structure. In R: ``survival::survfit``."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import inf, nan, sqrt
 from operator import add
@@ -11,6 +10,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.core.spelling import option
 from statwright.methods.survival.jackknife import Jackknife
@@ -31,7 +31,7 @@ _NONE_LEFT, _NEAR = -1000.0, 1.5e-8
 _COUNTED = "left", "events"
 
 
-@dataclass(frozen=True)
+@frozen
 class SurvivalCurve:
     """One group, which was watched until ``last``. An unreached ``median`` or limit is NaN.
 
@@ -54,7 +54,7 @@ class SurvivalCurve:
     falls_early: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Curves:
     """The curve of each group of ``by`` that has complete rows.
 

@@ -8,7 +8,7 @@ units run along the life table, and give the variance at every time in one sweep
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import add
 from typing import Self
@@ -16,6 +16,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine import hashing
 from statwright.engine.frames import Frame, dealt
 from statwright.engine.parts import Parts
@@ -29,7 +30,7 @@ _WORK = "Summing within the units"
 _UNIT, _SQUARES = ["layer", "unit"], ("aa", "ab", "bb")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Jackknife:
     """In a survey, so many units were ``drawn`` in each of the ``layers``, which are its strata.
 

@@ -1,7 +1,7 @@
 """Who is at risk, who leaves and who has the event, in each group at each time."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import add
 from typing import Any, Self
@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine.frames import Frame, Frames
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import arranged
@@ -26,7 +27,7 @@ Terms = Callable[[Lines], Iterable[Floats]]
 _WORK, _COUNTS = "Following the rows over time", ("left", "entered", "events")
 
 
-@dataclass(frozen=True)
+@frozen
 class LifeTable:
     """Each part has a span of time, the earliest first. Groups are codes below ``size``.
 

@@ -1,7 +1,6 @@
 """The sums of the log-rank test. In R: ``survival::survdiff``."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from math import nan, sqrt
 from operator import add
@@ -9,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods.survival.life_table import LifeTable, Lines, net_loss
 from statwright.numerics.arrays import Floats, sums_by_code
 from statwright.numerics.distributions import Estimate
@@ -18,7 +18,7 @@ Pairs = Sequence[tuple[int, int]]
 _CELLS = 1 << 20
 
 
-@dataclass(frozen=True)
+@frozen
 class LogRankSums:
     """Each group's events, and their mean and covariance if all groups shared one hazard.
 

@@ -1,18 +1,18 @@
 """What absorbed categories account for in a model's columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from operator import iadd
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.design import Columns
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.dummies import DummyLeverage
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Absorption:
     """``effects`` have a row for each level, and a column for each regressor and the outcome.
 

@@ -1,13 +1,14 @@
 """A linear model whose absorbed levels each move the intercept."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from math import nan
 from typing import ClassVar
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.models.design import Columns, Variable
 from statwright.models.model import ModelInput
@@ -15,7 +16,7 @@ from statwright.models.regression.model import Coefficient, RegressionModel
 from statwright.numerics.arrays import Floats, Ints
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LevelEffects:
     """Each level's effect. Those of two categories add up only on the same one of ``islands``."""
 
@@ -24,7 +25,7 @@ class LevelEffects:
     islands: Ints
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class AbsorbedModel(RegressionModel):
     """All that it inherits is at the rows' average effect. Only ``predict`` knows the levels."""
 

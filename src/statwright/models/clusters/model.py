@@ -1,12 +1,12 @@
 """The space in which rows are compared, and the rule that gives each point of it a cluster."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.models.design import Columns, Variable
 from statwright.models.model import ModelInput
 from statwright.numerics.arrays import Floats, Ints
@@ -16,7 +16,7 @@ from statwright.numerics.kmeans import assign
 Method = Literal["kmeans", "hierarchical", "mixture"]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NumberCoordinate:
     """A number that was fitted from ``low`` to ``high``, counted in ``scale`` from its centre."""
 
@@ -37,7 +37,7 @@ class NumberCoordinate:
         return ((values - self.centre) / self.scale)[:, None]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LabelCoordinates:
     """A row of ``places`` for each level: an ordinal's score, or a category's indicators."""
 
@@ -59,7 +59,7 @@ class LabelCoordinates:
         return places[np.minimum(codes, len(self.levels))]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Partition:
     """A point joins the cluster of the nearest of the ``anchors``, which have these ``labels``.
 
@@ -94,7 +94,7 @@ class Partition:
         return labels[KDTree(self.anchors).query(points)[1]], None
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ClusterModel:
     """A ``Model``, whose labels are the clusters' numbers. Each has a description."""
 

@@ -1,16 +1,17 @@
 """What a family of models declares, and the traits that callers ask it for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from statwright.core.frozen import frozen
 from statwright.models.error_kinds import CLASSICAL, ErrorKind
 from statwright.numerics.likelihoods import Likelihood
 
 OutcomeKind = Literal["measurement", "count", "event", "share", "labels", "ranks", "duration"]
 
 
-@dataclass(frozen=True)
+@frozen
 class LinkFunction:
     """How a linear predictor reads. ``ratio`` is what a coefficient's exponential is called."""
 
@@ -24,7 +25,7 @@ LOG = LinkFunction("log rate", " on the log scale", "rate ratio")
 LOGIT = LinkFunction("log odds", " in log odds", "odds ratio")
 
 
-@dataclass(frozen=True)
+@frozen
 class Family:
     """One with no ``likelihood`` is fitted by least squares. ``errors`` are its default.
 

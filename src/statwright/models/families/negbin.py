@@ -1,10 +1,11 @@
 """Counts whose variance is mean + mean² / theta. In R: ``MASS::glm.nb``."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf, isinf, log, pi
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.families.family import LOG, Family
 from statwright.models.families.poisson import CountLikelihood
 from statwright.numerics.arrays import Floats
@@ -12,7 +13,7 @@ from statwright.numerics.distributions import special
 from statwright.numerics.likelihoods import Derivatives, Likelihood
 
 
-@dataclass(frozen=True)
+@frozen
 class NegbinLikelihood(CountLikelihood):
     """Written so that no two large terms cancel as ``theta`` grows towards Poisson's infinity."""
 

@@ -1,7 +1,7 @@
 """Least squares on what absorbed categories leave of each column. In R: ``lm`` with dummies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
 from math import nan, sqrt
 from operator import add
@@ -9,6 +9,7 @@ from operator import add
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.core.spelling import option
 from statwright.models.absorbed.effects import Absorption
@@ -29,7 +30,7 @@ _BLOCK_ROWS, _LEVERAGE_WORK, _MOST_FOR_CLUSTERS = 1 << 18, 2e7, 1 << 24
 _ROUGHER = 1e5
 
 
-@dataclass(frozen=True)
+@frozen
 class _LevelSums:
     """Weighted sums of some columns in each level, whose first is all ones, and their ``own``.
 
@@ -55,7 +56,7 @@ class _LevelSums:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class _Summing:
     """The columns are the design, the outcome less ``shift``, and squares about ``centres``."""
 

@@ -1,7 +1,7 @@
 """Least squares with AR(1) errors. In R: ``nlme::gls(correlation = corAR1())``, by REML."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from math import log, nan, tanh
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.models.fitting.fit import Decomposition, Fit, FitMethod, criteria
 from statwright.models.fitting.linear import fit_linear
@@ -29,7 +30,7 @@ _FARTHEST, _NUDGE = 6.0, 1e-4
 _METHOD = FitMethod("ar1_", "Generalised least squares with AR(1) errors, by REML", restricted=True)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Neighbours:
     """All that the likelihood needs of the rows. ``tied`` are the first two rows at one time."""
 

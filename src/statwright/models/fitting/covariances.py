@@ -6,12 +6,13 @@ a variance of 0 an ordinary maximum, and puts large ones on a log scale.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import nan, sqrt
 from typing import TypeVar
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.fitting.units import GroupedProblem
 from statwright.models.mixed.design import UnitGrouping
 from statwright.models.mixed.model import UnitEffects
@@ -27,7 +28,7 @@ _FLOOR = 1e-5
 _NEGLIGIBLE = 1e-6
 
 
-@dataclass(frozen=True)
+@frozen
 class Covariances:
     """For each grouping, the matrix that whitens its columns and the free places in its T."""
 

@@ -1,7 +1,7 @@
 """Cox's model, by its partial likelihood. In R: ``survival::coxph``."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import add
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine import hashing
 from statwright.engine.frames import Frame
@@ -39,7 +40,7 @@ _EVENTS_FOR_CURVES = 100_000
 _REFIT_WORK, _WORK_OF_A_PASS, _NO_INFORMATION = 5e6, 3000, 1e-10
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class PartialLikelihood(Objective):
     """Its parameters weigh a design that is centred and orthonormal, and so has no intercept."""
 
@@ -64,7 +65,7 @@ def _hazards(sets: RiskSets) -> tuple[RiskSets, Floats]:
     return sets, sets.hazard[None]
 
 
-@dataclass(frozen=True)
+@frozen
 class CoxSolution:
     """The maximum of a problem's partial likelihood, and what follows from it on request."""
 

@@ -1,7 +1,7 @@
 """Score tests of what a Cox model lacks: ratios that change with time, and curves."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import log, nan, sqrt
 from operator import add
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Parts
 from statwright.models.fitting.fit import Decomposition
 from statwright.models.fitting.residuals import curved_columns
@@ -24,7 +25,7 @@ _CLEAR, _NOTABLE = 0.01, log(1.25)
 _MOST_PERIODS, _EVENTS_IN_PERIOD, _LOST = 8, 25, 1e-9
 
 
-@dataclass(frozen=True)
+@frozen
 class TermDrift:
     """``change`` is how far the log ratio moves with two SDs of the clock, where it moves most.
 
@@ -39,7 +40,7 @@ class TermDrift:
         return p_value < _CLEAR and abs(self.change) > _NOTABLE
 
 
-@dataclass(frozen=True)
+@frozen
 class Drift:
     """Grambsch and Therneau's tests of proportional hazards. In R: ``survival::cox.zph``.
 

@@ -1,7 +1,6 @@
 """The first pass over a table: gaps, ranges and the levels that occur."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from math import inf
 from operator import add
@@ -10,6 +9,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.models.formula.arithmetic import Expression
 from statwright.numerics.arrays import Floats, count_codes, weighted_sum
 from statwright.numerics.fold import Batch, Piecewise, Summarising, merged_by_key
@@ -17,7 +17,7 @@ from statwright.numerics.fold import Batch, Piecewise, Summarising, merged_by_ke
 _BLOCK_ROWS = 131_072
 
 
-@dataclass(frozen=True)
+@frozen
 class NumberRange:
     """The range and sum of some numbers. ``few`` counts each value while there are at most two."""
 
@@ -56,7 +56,7 @@ class NumberRange:
         return min(max(self.total / self.n, self.low), self.high)
 
 
-@dataclass(frozen=True)
+@frozen
 class FirstPass:
     """``gaps`` counts the cases that lack each required column, and last those that lack any."""
 
@@ -70,7 +70,7 @@ class FirstPass:
         return FirstPass(self.gaps + other.gaps, spans, levels)
 
 
-@dataclass(frozen=True)
+@frozen
 class FirstPassOf(Summarising[FirstPass], Piecewise):
     """The fold over the rows that have every ``required`` column. ``sizes`` counts levels."""
 

@@ -1,13 +1,14 @@
 """What every way of fitting a model hands back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from math import log
 from typing import Any
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.core.spelling import option
 from statwright.models.fitting.likelihood import LikelihoodRatios
@@ -22,7 +23,7 @@ from statwright.numerics.estimates import Estimates
 from statwright.numerics.least_squares import independent_columns, invert, upper
 
 
-@dataclass(frozen=True)
+@frozen
 class FitMethod:
     """Its ``prefix`` goes before the family's name, and a ``title`` replaces the family's.
 
@@ -35,7 +36,7 @@ class FitMethod:
     restricted: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Fit:
     """``figures`` are the fit's values, and ``sums`` those that the checks need.
 
@@ -62,7 +63,7 @@ class Fit:
     spreads: Mapping[int, float] | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Decomposition:
     """The QR decomposition of the kept columns, with the outcome as one more column."""
 

@@ -6,13 +6,14 @@ other rows prove it wrong, the factor is dropped and nothing else is lost.
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.models.fitting.first_pass import FirstPass, FirstPassOf
 from statwright.models.fitting.rows import Factored, ModelRows
 from statwright.numerics.fold import Batch, Fused, Piecewise
@@ -28,7 +29,7 @@ Guess = Callable[[FirstPass], tuple[ModelRows, float, float] | None]
 of the rows that it draws."""
 
 
-@dataclass(frozen=True)
+@frozen
 class _WithFactor(Fused, Piecewise):
     """The first pass, and a second fold over the rows that have all that it ``requires``."""
 
@@ -43,7 +44,7 @@ class _WithFactor(Fused, Piecewise):
             return [seen, second.step(batch)]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Made:
     fold: FirstPassOf
     seen: FirstPass

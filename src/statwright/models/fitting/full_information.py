@@ -4,7 +4,7 @@ In R: ``lavaan::sem(missing = "ml", fixed.x = FALSE)``.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import nan, sqrt
 from operator import add
@@ -12,6 +12,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.models.error_kinds import AR1, HC3, SANDWICH
 from statwright.models.fitting.fit import Fit, FitMethod
@@ -175,7 +176,7 @@ def _moves(normal: NormalFit, influence: Floats, values: Floats) -> tuple[Floats
     return moves, normal.mean[:, None] + normal.covariance @ pulls
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _ClusterScores:
     """``influence`` gives a row's scores, and ``whitening`` its design, in the same coordinates."""
 

@@ -1,11 +1,12 @@
 """A family with a likelihood and random terms, by Laplace's approximation. In R: ``glmmTMB``."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.models.design import term_label
 from statwright.models.fitting.covariances import Covariances
@@ -28,7 +29,7 @@ _MOST_STEPS, _MOST_HALVINGS, _SETTLED, _NUDGE = 60, 30, 1e-10, 1e-4
 _NEGLIGIBLE = 1e-3
 
 
-@dataclass(frozen=True)
+@frozen
 class _Mode:
     """The likeliest standard effects, and the factor of their precision there."""
 

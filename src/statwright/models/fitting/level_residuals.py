@@ -1,12 +1,12 @@
 """The pass after a fit of several linear predictors, whose rows have a residual for each."""
 
-from dataclasses import dataclass
 from functools import partial
 from operator import add
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.models.fitting.likelihood import Objective
 from statwright.models.fitting.problem import Problem
@@ -21,7 +21,7 @@ from statwright.numerics.likelihoods import Derivatives, Likelihood, information
 _SLIGHT, _NOTHING_LEFT = 1e-4, 1e-9
 
 
-@dataclass(frozen=True)
+@frozen
 class _Examiner:
     """The ``point`` weighs the transformed design, and ``root`` is that of its covariance."""
 
@@ -58,7 +58,7 @@ class _Examiner:
         return Influence.among(block, np.exp(logs), np.sqrt(-2 * logs), leverage, cooks)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Scorer:
     """Scores and information, in the coordinates of the ``root`` of the parameters' covariance."""
 

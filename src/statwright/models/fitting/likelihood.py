@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from hashlib import blake2b
 from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.models.fitting.rows import DesignBlock, ModelRows
 from statwright.numerics.arrays import Floats, weighted_sum
@@ -23,7 +24,7 @@ _MOST_PROFILE_FITS = 40
 _SHARED_CELLS = 250_000
 
 
-@dataclass(frozen=True)
+@frozen
 class _OnBlock:
     """The likelihood at some points, as functions of a block."""
 
@@ -67,7 +68,7 @@ def _add(first: list[Surface], second: list[Surface]) -> list[Surface]:
         return [a + b for a, b in zip(first, second, strict=True)]
 
 
-@dataclass(frozen=True)
+@frozen
 class Objective:
     """Parameters weigh the design after ``transform``, and move along the columns of ``free``."""
 
@@ -133,7 +134,7 @@ class Objective:
         return climb(start, free, tolerance=self.tolerance, approximate=self.penalised)
 
 
-@dataclass(frozen=True)
+@frozen
 class LikelihoodRatios:
     """In R: ``car::Anova``; and for a penalised fit, the tests and intervals of ``logistf``.
 

@@ -1,11 +1,11 @@
 """A linear model with random terms, from its cross-products. In R: ``lmerTest::lmer``."""
 
-from dataclasses import dataclass
 from functools import partial
 from math import log, pi, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.models.fitting.covariances import Covariances
 from statwright.models.fitting.fit import Fit, FitMethod, criteria
@@ -26,7 +26,7 @@ _ML = FitMethod("mixed_", "Linear mixed model, by maximum likelihood")
 _EXACT, _ROUNDING = 1e-11, 1e-14
 
 
-@dataclass(frozen=True)
+@frozen
 class _Solution:
     """The fit at given covariances. ``solved`` has the standard effects of each summed column."""
 

@@ -1,10 +1,11 @@
 """A model of any family as least squares near given coefficients, on rows in the order of time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.families.family import Family
 from statwright.models.fitting.neighbours import gaps_before, n_borrowed
 from statwright.models.fitting.residuals import Residuals, Working
@@ -19,7 +20,7 @@ _NUDGE, _LEAST_VARIANCE = 1e-4, 0.01
 LOCAL_LAGS, _PRIOR_COUNT = 7, 3.0
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Stretch:
     """Rows that follow one another. The ``borrowed`` first ones were also the last of another.
 
@@ -37,7 +38,7 @@ class Stretch:
         return Stretch(whitened(self.columns, self.lags, correlation), lags, self.borrowed)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Linearised:
     """A model whose ``point`` moves it from ``start``: along ``directions``, then the held terms.
 
@@ -163,7 +164,7 @@ def _local_residuals(block: DesignBlock, eta: Floats) -> Floats:
     return np.asarray(np.log(ratios) + block.y / (ratios * both[1]) - 1)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class SerialWorking(Working):
     """The same for the checks, whose residuals are what does not carry over from the row before.
 
@@ -203,7 +204,7 @@ class SerialWorking(Working):
         return [np.vstack([block.row_numbers, found.pearson, found.z])[:, wanted]]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Whitened(Residuals):
     working: SerialWorking
     lags: Floats

@@ -1,7 +1,7 @@
 """A model's rows in the order of time, each after the ones before it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate
 from math import inf
@@ -10,6 +10,7 @@ from operator import add
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine.attempts import kept_singly
 from statwright.engine.parts import Parts
 from statwright.engine.sorting import sorted_batches
@@ -27,7 +28,7 @@ UNEVEN = 0.15
 _WORK = "Ordering the rows in time"
 
 
-@dataclass(frozen=True)
+@frozen
 class OrderedRows:
     """Complete rows, by series and then by period. Each part knows the last rows ``before`` it.
 

@@ -7,7 +7,7 @@ is judged by the series of the periods' means (Donald and Lang, 2007).
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import sqrt
 
@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Parts
 from statwright.models.design import DesignMatrix, Regressor, Variable
 from statwright.models.fitting.first_pass import NumberRange
@@ -38,7 +39,7 @@ _NOTHING, _FEWEST_SPARE_PERIODS = 1e-9, 3
 _MOVED, _BY_CHANCE, _NARROWER, _WIDER = 0.3, 1.5, 0.8, 1.3
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _PeriodMeans:
     """The ``means`` of the design and last of the outcome, each with its ``squares`` about them."""
 

@@ -1,9 +1,8 @@
 """The sums that show whether an ANCOVA's slopes are parallel."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.fitting.problem import Problem
 from statwright.models.fitting.residuals import Residuals, curved_columns, squared_columns
 from statwright.models.formula.terms import Term
@@ -13,7 +12,7 @@ from statwright.numerics.arrays import Floats, Ints
 _MOST_ADDED = 40
 
 
-@dataclass(frozen=True)
+@frozen
 class SharedSlope:
     """A number's ``column`` that has one slope, whatever the ``levels`` of a grouping."""
 

@@ -1,13 +1,14 @@
 """From a table and a formula to a model that is ready to be fitted, or to the reason it is not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.progress import announce
 from statwright.core.spelling import abridged, option, read_option
@@ -48,7 +49,7 @@ _MOST_DRAWN, _ENOUGH_UNITS = 1500, 30
 _SMALLEST, _LARGEST = 1e-60, 1e60
 
 
-@dataclass(frozen=True)
+@frozen
 class Problem:
     """``totals`` counts the cases at each of the outcome's levels, if it has levels.
 

@@ -1,11 +1,11 @@
 """The pass after a fit: the sums behind robust errors and behind every check."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.absorbed.effects import Absorption
 from statwright.models.design import DesignMatrix
 from statwright.models.fitting.rows import DesignBlock
@@ -19,7 +19,7 @@ MOST_INFLUENTIAL = 10
 _LEVERAGE_ONE = 1 - 1e-9
 
 
-@dataclass(frozen=True)
+@frozen
 class Working:
     """A fit of one linear predictor as a weighted least-squares problem.
 
@@ -56,7 +56,7 @@ class Working:
         return found.z * found.pearson
 
 
-@dataclass(frozen=True)
+@frozen
 class Residuals:
     """One block's Pearson residuals, in units of the scale. ``eta`` leaves out the offset."""
 
@@ -207,7 +207,7 @@ def curvature_sums(columns: list[int], centre: Floats, found: Residuals) -> Floa
     return np.column_stack([counted @ found.z.T, counted @ found.pearson, own])
 
 
-@dataclass(frozen=True)
+@frozen
 class Influence:
     """The rows of greatest Cook's distance, and the cases whose leverage is 1.
 

@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from functools import cached_property, partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
 
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.engine.memory import one_blas_thread
 from statwright.engine.parts import Parts
 from statwright.models.absorbed.effects import Absorption
@@ -30,7 +31,7 @@ BLOCK_ROWS, _FEWEST_ROWS, MOST_HELD_CELLS = 8192, 256, 1_000_000
 _NARROW = 24
 
 
-@dataclass(frozen=True)
+@frozen
 class DesignBlock:
     """Some rows of a model. ``x`` has a row for each regressor. ``counts`` are cases per row.
 
@@ -97,7 +98,7 @@ class DesignBlock:
         return DesignBlock(**{name: values[..., rows] for name, values in self._arrays().items()})
 
 
-@dataclass(frozen=True)
+@frozen
 class BlockEncoder:
     """Makes blocks from batches. Rows that lack one of ``gapped`` are left out.
 
@@ -198,7 +199,7 @@ def _thinned(batch: Batch, share: float) -> Batch:
     return batch if share >= 1 else batch.take(evenly_spread(batch.row_numbers, share))
 
 
-@dataclass(frozen=True)
+@frozen
 class _Sliced(Direct[_Sampled[S]], Piecewise):
     """A function of a few rows, as a fold over a ``share`` of them. It also keeps a ``sample``."""
 
@@ -232,7 +233,7 @@ def _triangle_of(y_shift: float, block: DesignBlock) -> Floats:
         return triangle(columns if block.mass is None else columns * np.sqrt(block.mass))
 
 
-@dataclass(frozen=True)
+@frozen
 class Factored:
     """The triangle of an encoder's design and shifted outcome, with a share of the rows."""
 
@@ -247,7 +248,7 @@ class Factored:
         return self.factor + np.outer(self.factor[:, 0], moves)
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelRows:
     """The rows of a model: a ``share`` of the table's, or the blocks ``given`` in their place.
 

@@ -6,13 +6,14 @@ predictors, a series that is held whole may also have noise on top of that.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from math import inf, sqrt
 from operator import add
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.engine.memory import one_blas_thread
 from statwright.engine.parts import Parts
@@ -39,7 +40,7 @@ _PRIOR_SD = 5.0
 _TRUSTED, _STILL_ALIKE, _SLACK = 0.3, 0.15, 0.5
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SerialSolution:
     """``transform`` makes the whitened columns orthonormal, and ``scale`` is the errors' SD.
 

@@ -1,10 +1,11 @@
 """What the user asked of a model, apart from its formula."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.models.error_kinds import CLUSTERED, CR1, SURVEY, ErrorKind
 from statwright.models.families.family import Family
@@ -16,7 +17,7 @@ from statwright.table.time_axis import TimeAxis
 _SURER = 0.9
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelSettings:
     """``statwright.regress`` documents each of these. The outcome chooses a missing ``family``.
 

@@ -5,7 +5,6 @@ claims goes beyond the population that was sampled.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from operator import add
 from typing import Self
@@ -13,6 +12,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine import hashing
 from statwright.engine.frames import Frame
 from statwright.engine.parts import Parts
@@ -35,7 +35,7 @@ def unit_keys(roles: BlockEncoder | Structure, piece: Table, batch: Batch) -> di
     return {"layer": pl.Series(layers), "cluster": piece.series(roles.cluster).to_physical()}
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class SurveyUnits:
     """How many units were ``drawn`` in each of the ``layers``, and how many have a row ``used``.
 

@@ -5,7 +5,7 @@ rows of one time. So each part sends a short outline of its sums, and gets back 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import prod
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.frames import Frame, Frames
 from statwright.engine.parts import Parts
@@ -44,7 +45,7 @@ def strata_of(problem: Problem) -> tuple[Variable, ...]:
     return strata
 
 
-@dataclass(frozen=True)
+@frozen
 class Surroundings:
     """The sums ``before`` and ``after`` a stretch in its strata, and the whole of its end slots.
 
@@ -128,7 +129,7 @@ def accrued(
     return parts.map_numbered(summed)
 
 
-@dataclass(frozen=True)
+@frozen
 class Timeline:
     """Frames of marks in order, none of them empty. ``transform`` makes predictors of the design.
 

@@ -1,13 +1,14 @@
 """The pass after a fit with random terms. Its residuals are those left by the units' effects."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import log1p, nan, pi
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.models.fitting import residuals
 from statwright.models.fitting.fit import Fit
@@ -24,7 +25,7 @@ from statwright.numerics.least_squares import cholesky, invert
 _MOST_SLOPES, _NO_SLOPE, _ALIASED = 20, 1e-9, 1e-6
 
 
-@dataclass(frozen=True)
+@frozen
 class SlopeScores:
     """How much the units' own slopes of a fixed column scatter, as a ``ratio`` to what they should.
 
@@ -37,7 +38,7 @@ class SlopeScores:
     df: float
 
 
-@dataclass(frozen=True)
+@frozen
 class MeanScores:
     """The score test of adding each unit's mean of a column, and how far that moves its slope."""
 

@@ -1,7 +1,7 @@
 """A model's units, and the one pass that sums its cross-products by unit."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.progress import announce
 from statwright.models.design import DesignMatrix, Regressor, Variable, build_design, exact_shift
 from statwright.models.fitting.fit import Decomposition
@@ -24,7 +25,7 @@ LONG_BLOCK = 65_536
 _MOST_CROSSED, _MOST_COLUMNS, _NONE_LEFT = 8000, 12, 1e-10
 
 
-@dataclass(frozen=True)
+@frozen
 class UnitSums:
     """Weighted cross-products: ``gram`` of Z, ``sums`` of Z with some columns, and their ``own``.
 
@@ -61,7 +62,7 @@ def _sums_of(
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupedProblem:
     """The columns of ``sums`` are the orthonormal design and what least squares leaves of y.
 

@@ -6,11 +6,12 @@ between outcome and prediction, so the slopes keep the meaning that they have in
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.absorbed.effects import Absorption
 from statwright.models.families.family import Family
 from statwright.models.fitting.absorbing import less_levels
@@ -29,7 +30,7 @@ _SETTLED, _LONGEST_STEP = 0.01, 1.5
 Linearising = Callable[[DesignBlock, Batch], DesignBlock]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class _WorkingEncoder(BlockEncoder):
     """Its blocks are those of a linear model that stands in for the true one."""
 
@@ -124,7 +125,7 @@ def _of_chances(
     return replace(block, x=x, y=block.y - (low + high) / 2 + slopes @ x[columns], offset=None)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Rates:
     """The log rates of the last round, with the parts of the series and the periods."""
 

@@ -4,12 +4,13 @@ Each series' level and each period's mean are taken out. What is left is whitene
 need, up to plain changes, and the errors are clustered, so they hold whatever the whitening missed.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import inf, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.fitting.neighbours import OrderedRows, gaps_before, n_borrowed
 from statwright.models.fitting.periods import with_series
 from statwright.models.fitting.problem import Problem
@@ -26,7 +27,7 @@ _WANDERS, _ALL_BUT_ONE = 0.75, 1 - 1e-9
 _DISCOUNT = 3.0
 
 
-@dataclass(frozen=True)
+@frozen
 class _TrustInRows:
     """The ``most`` of the covariance that may come from the rows, and when it does.
 
@@ -55,7 +56,7 @@ def with_levels_named(problem: Problem) -> Problem:
     return replace(problem, rows=ModelRows(table, encoder))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class WithinSlopes:
     """Those of some ``columns`` of the design, from ``rows`` in order whose levels are absorbed.
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.models.formula.tokens import BACK_QUOTES, PLAIN_NAME, Tokens
 
@@ -31,7 +31,7 @@ PAIR = "cbind"
 """The outcome whose parts are successes and failures, and whose value is the share of successes."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Expression:
     """A column's ``name``, a ``number``, or an operator or function of its ``parts``."""
 

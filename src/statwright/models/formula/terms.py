@@ -1,9 +1,10 @@
 """A formula's terms: ``y ~ a * b`` has the outcome y, an intercept, and a, b and a:b."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.models.formula.arithmetic import Expression, read_operand
 from statwright.models.formula.censored import read_outcome, read_strata, surv_text
 from statwright.models.formula.tokens import BARS, OWN_BRACKETS, Tokens
@@ -16,7 +17,7 @@ Term = tuple[Expression, ...]
 """A product of factors."""
 
 
-@dataclass(frozen=True)
+@frozen
 class RandomTerm:
     """Terms whose coefficients differ among the combinations of the ``group`` columns."""
 
@@ -30,7 +31,7 @@ class RandomTerm:
         return ":".join(self.group)
 
 
-@dataclass(frozen=True)
+@frozen
 class Formula:
     """Terms stand in R's order: main effects as written, then pairs, and so on.
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Literal, NoReturn
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.table.periods import DATE_PARTS
 
 # A name may hold anything but spaces and ASCII punctuation, so every script's marks are letters.
@@ -28,7 +28,7 @@ BACK_QUOTES = "Put a name that has spaces or signs in back quotes, as in `net in
 OWN_BRACKETS = "add each random term in brackets of its own, as in y ~ x + (1 | group)."
 
 
-@dataclass(frozen=True)
+@frozen
 class Token:
     kind: Literal["number", "name", "text", "sign", "end"]
     text: str

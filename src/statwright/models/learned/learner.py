@@ -1,13 +1,14 @@
 """A learned model with what it takes to apply it to a new table. This needs no scikit-learn."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import ClassVar
 
 import numpy as np
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.models.design import Columns, Usual, Variable
 from statwright.models.learned.model import LearnedModel, called
 from statwright.models.learned.preparation import MOST_LEVELS, FeatureEncoder
@@ -15,7 +16,7 @@ from statwright.models.model import ModelInput, label_columns
 from statwright.numerics.arrays import Floats
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class TrainedLearner:
     """A ``Model``. ``ranges`` has the least and greatest training value of each number or date.
 

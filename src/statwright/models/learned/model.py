@@ -1,15 +1,14 @@
 """A whole model: the preparation of raw rows, and the predictor that follows it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.learned.predictors import Predictor
 from statwright.models.learned.preparation import FeatureEncoder, prepared
 from statwright.numerics.arrays import Floats, Ints
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class LearnedModel:
     """A number is learned in standard units, which ``centre`` and ``scale`` undo.
 

@@ -5,11 +5,11 @@ those of the model file. ``check`` raises ValueError if arrays from a file do no
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.documents import require
 from statwright.numerics.arrays import Floats, Ints
 
@@ -44,7 +44,7 @@ def _require_shape(array: Any, shape: tuple[int, ...], name: str) -> None:
     require(np.shape(array) == shape and np.size(array), f"its {name} field has the wrong size")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Layers:
     """Linear maps with a rectifier between them. A linear model has just one."""
 
@@ -65,7 +65,7 @@ class Layers:
             width = len(bias)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Normals:
     """Naive Bayes: within each class, independent normal columns."""
 
@@ -86,7 +86,7 @@ class Normals:
         require(min(self.variances.min(), self.priors.min()) > 0, "a variance or prior is not > 0")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class NearestPoints:
     """The mean outcome of the ``k`` nearest points, and of any that tie with the last of them."""
 
@@ -108,7 +108,7 @@ class NearestPoints:
         require(self.k in range(1, len(self.points) + 1), "its k is not a count of its points")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Kernel:
     """A support vector machine: a linear model of the radial closeness to each of its points."""
 
@@ -128,7 +128,7 @@ class Kernel:
         self.head.check(len(self.points))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Trees:
     """``base`` plus the ``values`` of the nodes that a row reaches, one from each of ``roots``.
 
@@ -180,7 +180,7 @@ class Trees:
         require(self.depth in range(_MOST_DEPTH), "its depth is out of range")
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Average:
     """A consensus: the mean of its members' predictions."""
 

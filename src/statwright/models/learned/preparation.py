@@ -5,11 +5,11 @@ for a gap.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, power_of_two_above
 from statwright.table.column import Column
 
@@ -20,7 +20,7 @@ CALENDAR = ("season (sine)", "season (cosine)", "weekday", "weekend")
 CLOCK = ("time of day (sine)", "time of day (cosine)")
 
 
-@dataclass(frozen=True)
+@frozen
 class FeatureEncoder:
     """One feature. A label gets an indicator for each of ``codes``, and a number is standardised.
 

@@ -1,13 +1,13 @@
 """The units that a model's rows fall into, and the columns whose coefficients vary among them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate, combinations_with_replacement, pairwise
 
 import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.series import numbered_frame
 from statwright.models.design import Columns, DesignMatrix, Variable
@@ -19,7 +19,7 @@ def key_frame(keys: Sequence[Floats] | Floats) -> pl.DataFrame:
     return numbered_frame(pl.Series(np.asarray(own, dtype=np.float64)) for own in keys)
 
 
-@dataclass(frozen=True)
+@frozen
 class UnitGrouping:
     """The random terms that share their units. A unit is a combination of the ``variables``.
 
@@ -84,7 +84,7 @@ class UnitGrouping:
         return found["unit"].cast(pl.Int64).fill_null(-1).to_numpy()
 
 
-@dataclass(frozen=True)
+@frozen
 class RandomDesign:
     """Rows come as ``z``, the groupings' columns in turn, and ``units``, with a row for each."""
 

@@ -1,13 +1,14 @@
 """A regression whose coefficients differ from unit to unit."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from math import nan
 from typing import ClassVar
 
 import numpy as np
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.models.design import Columns, names_in
 from statwright.models.mixed.design import RandomDesign
@@ -17,7 +18,7 @@ from statwright.numerics.arrays import Floats
 from statwright.numerics.effects import EffectFactor, EffectLayout, Sparse
 
 
-@dataclass(frozen=True)
+@frozen
 class UnitEffects:
     """Each unit's effects, as ``values``, and what their uncertainty follows from.
 
@@ -43,7 +44,7 @@ class UnitEffects:
         return np.array([np.sum((self.scale * root.T @ own) ** 2, axis=0) for root, own in parts])
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class MixedModel(RegressionModel):
     """All that it inherits is of a unit whose effects are 0. Only ``predict`` knows the units."""
 

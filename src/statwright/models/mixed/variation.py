@@ -1,15 +1,14 @@
 """What a fit found of the variation among units."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.models.mixed.design import UnitGrouping
 from statwright.models.mixed.model import UnitEffects
 from statwright.numerics.arrays import Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupVariation:
     """One grouping, in the formula's own columns. Arrays by unit have a row for each.
 
@@ -30,7 +29,7 @@ class GroupVariation:
         return np.diag(self.spreads)
 
 
-@dataclass(frozen=True)
+@frozen
 class Variation:
     """If it ``is_flat``, other variances fit just as well. ``scale_error`` is of a residual SD."""
 

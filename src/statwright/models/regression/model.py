@@ -1,7 +1,6 @@
 """A model with coefficients: their estimates, and all that follows from those without its rows."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from math import log, nan
 from typing import Any, ClassVar, cast
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.models.design import Columns, DesignMatrix, Variable, names_in
 from statwright.models.families.family import Family
@@ -54,7 +54,7 @@ def _at_right_angles(rows: Floats) -> Floats:
     return directions[np.count_nonzero(sizes > 1e-7) :]
 
 
-@dataclass(frozen=True)
+@frozen
 class Outcome:
     """The left side. A logistic model's ``levels`` are the other label and then the event."""
 
@@ -82,7 +82,7 @@ class Outcome:
             return _INVERSES[self.expression.operation](values) if self.is_undone else values
 
 
-@dataclass(frozen=True)
+@frozen
 class Coefficient:
     """A row of the table of coefficients: a ``column`` of the design, in one linear ``predictor``.
 
@@ -100,7 +100,7 @@ class Coefficient:
         return self.term if self.outcome is None else f"{self.outcome}: {self.term}"
 
 
-@dataclass(frozen=True)
+@frozen
 class RegressionModel:
     """A ``Model`` that is four things: values, their covariance, their df, and ``expected``.
 

@@ -1,12 +1,12 @@
 """The cumulative hazard of a Cox model's average row. In R: ``survival::survfit`` of the fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from math import nan
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.parts import Parts
 from statwright.models.design import Columns, Variable
@@ -26,7 +26,7 @@ def stratum_codes(strata: Sequence[Variable], columns: Columns, n: int) -> Ints:
     return np.where(known, codes, -1)
 
 
-@dataclass(frozen=True)
+@frozen
 class Baseline:
     """Steps in order of stratum and time. Each stratum ends with the last time that it was watched.
 

@@ -1,7 +1,7 @@
 """A Cox model with its baseline, which turns relative hazards into chances of survival."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from math import log, nan
 from typing import ClassVar
 
@@ -10,6 +10,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.models.design import Columns, Variable
 from statwright.models.model import Model, ModelInput
@@ -20,7 +21,7 @@ from statwright.numerics.distributions import Normal
 from statwright.table.follow_up import FollowUp
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class CoxModel(RegressionModel):
     """All that it inherits is of the hazard relative to that of the average row.
 

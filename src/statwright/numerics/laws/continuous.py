@@ -1,10 +1,10 @@
 """Distributions with a density."""
 
-from dataclasses import dataclass
 from math import inf, log, nan, pi, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import (
     ChiSquare,
@@ -18,7 +18,7 @@ from statwright.numerics.laws.kernels import gamma_tail, log_binomial, log_poiss
 from statwright.numerics.laws.law import Law, LawMoments
 
 
-@dataclass(frozen=True)
+@frozen
 class NormalLaw(Law):
     mean: float = 0.0
     sd: float = 1.0
@@ -43,7 +43,7 @@ class NormalLaw(Law):
         return self.mean + (-1 if upper else 1) * self.sd * special("ndtri", tail)
 
 
-@dataclass(frozen=True)
+@frozen
 class StudentTLaw(Law):
     """Beyond ``_FAR`` a tail is a pure power, which serves where SciPy's functions overflow."""
 
@@ -92,7 +92,7 @@ class StudentTLaw(Law):
         return self.location + self.scale * rng.standard_t(self.df, size)
 
 
-@dataclass(frozen=True)
+@frozen
 class ChiSquareLaw(Law):
     df: float
 
@@ -114,7 +114,7 @@ class ChiSquareLaw(Law):
         return np.where(x > 0, inside, _log_density_at_end(self.df / 2, 0.5))
 
 
-@dataclass(frozen=True)
+@frozen
 class FisherFLaw(Law):
     df1: float
     df2: float
@@ -145,7 +145,7 @@ class FisherFLaw(Law):
         return np.where(x > 0, kernel + log(a * b / (a + b)) - np.log(x), _log_density_at_end(a, 1))
 
 
-@dataclass(frozen=True)
+@frozen
 class Beta(Law):
     alpha: float
     beta: float
@@ -191,7 +191,7 @@ def _log_density_at_end(power: float, height: float) -> float:
     return log(height) if power == 1 else inf if power < 1 else -inf
 
 
-@dataclass(frozen=True)
+@frozen
 class Exponential(Law):
     rate: float = 1.0
 
@@ -218,7 +218,7 @@ class Exponential(Law):
         return rng.exponential(1 / self.rate, size)
 
 
-@dataclass(frozen=True)
+@frozen
 class Uniform(Law):
     low: float = 0.0
     high: float = 1.0
@@ -249,7 +249,7 @@ class Uniform(Law):
         return self.high - reach if upper else self.low + reach
 
 
-@dataclass(frozen=True)
+@frozen
 class PowerLaw(Law):
     """A density proportional to x^-exponent from ``minimum`` up: Pareto's, of shape exponent − 1.
 

@@ -1,11 +1,11 @@
 """Distributions that give their chances to separate values."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from math import floor, inf, log10, nan, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints, weighted_sum
 from statwright.numerics.distributions import special
 from statwright.numerics.laws.kernels import gamma_tail, log_binomial, log_poisson
@@ -41,7 +41,7 @@ class Discrete(Law):
         return self.sf(np.nextafter(x, -inf))
 
 
-@dataclass(frozen=True)
+@frozen
 class Binomial(Discrete):
     n: int
     p: float
@@ -71,7 +71,7 @@ class Binomial(Discrete):
         return np.where(x == np.floor(x), log_binomial(x, self.n - x, self.p, 1 - self.p), -inf)
 
 
-@dataclass(frozen=True)
+@frozen
 class Poisson(Discrete):
     mean: float
 
@@ -98,7 +98,7 @@ class Poisson(Discrete):
         return np.where(x == np.floor(x), log_poisson(x, self.mean), -inf)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Finite(Discrete):
     """Ascending distinct values, with chances that add up to 1."""
 

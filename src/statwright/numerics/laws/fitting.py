@@ -5,12 +5,12 @@ parameter that must be positive. Callers check that the values lie within the fa
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from math import exp, log, nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import Estimate, StudentT, special
@@ -36,7 +36,7 @@ class FittedParameter(NamedTuple):
         return cls(estimate.value, estimate.std_error, *estimate.interval(level))
 
 
-@dataclass(frozen=True)
+@frozen
 class FittedLaw:
     law: Law
     parameters: Mapping[str, FittedParameter]

@@ -1,13 +1,13 @@
 """Drawing from any cumulative distribution function, by inverse transform."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from math import inf, nan
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, weighted_sum
 from statwright.numerics.bisection import first_where
 from statwright.numerics.laws.discrete import Finite
@@ -17,7 +17,7 @@ Cdf = Callable[[Floats], Floats]
 _NEGLIGIBLE = 1e-15
 
 
-@dataclass(frozen=True)
+@frozen
 class Inverted:
     """A CDF between finite ends. It may have jumps and flat stretches."""
 

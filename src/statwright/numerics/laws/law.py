@@ -1,13 +1,13 @@
 """What every distribution of one variable offers, and the events that it gives chances to."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from math import inf, sqrt
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.bisection import first_where
 
@@ -25,7 +25,7 @@ class LawMoments(NamedTuple):
         return sqrt(self.variance)
 
 
-@dataclass(frozen=True)
+@frozen
 class Span:
     """The values from ``low`` to ``high``, with or without each end."""
 

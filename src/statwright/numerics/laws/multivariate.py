@@ -1,11 +1,11 @@
 """The multivariate normal distribution."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from math import log, pi, sqrt
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Normal
 from statwright.numerics.laws.law import unit_grid
@@ -15,7 +15,7 @@ MOST_DIMENSIONS = len(_PRIMES) + 1
 _SHIFTS, _POINTS = 12, 2**15
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class MultivariateNormal:
     """In R: ``mvtnorm::dmvnorm``, ``pmvnorm`` and ``rmvnorm``."""
 

@@ -1,11 +1,11 @@
 """Forecasts with limits, tried on rolling origins against the seasonal naive forecast."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.progress import track
 from statwright.numerics.arrays import Floats, slices
 from statwright.numerics.distributions import StudentT
@@ -17,7 +17,7 @@ _SERIES_AT_ONCE = 100
 _WORST_SCORE, _MOST_DF = 6.0, 15
 
 
-@dataclass(frozen=True)
+@frozen
 class Backtest:
     """A row for each origin and a column for each step ahead, with NaN where nothing is known yet.
 
@@ -38,7 +38,7 @@ class Backtest:
         return float(np.sqrt(1 + weight * max(np.mean(scores**2) - 1, 0))) if len(scores) else 1.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Forecast:
     estimates: Floats
     lows: Floats

@@ -6,11 +6,12 @@ that ``NoisyFit`` knows.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Floats, Ints, power_of_two_above
 from statwright.numerics.series.noise import NoisyFit, differencing_gain, filtered, p_of_best
@@ -27,7 +28,7 @@ _SHORTEST_STRETCH = {"level": 3, "slope": 6}
 _LONG_GAP = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class SeriesEvent:
     """A ``level`` or a ``slope`` that is new from a ``time`` on, or a ``spike`` at that time."""
 
@@ -47,7 +48,7 @@ def _columns(kind: EventKind, times: Floats, starts: Floats | Ints) -> Floats:
     return (since >= 0 if kind == "level" else since == 0).astype(np.float64)
 
 
-@dataclass(frozen=True)
+@frozen
 class SeriesModel:
     """Values on their scale, with NaN in the gaps, and what has been granted of them.
 
@@ -93,7 +94,7 @@ class SeriesModel:
         return replace(self, breaks=(*self.breaks, *events))
 
 
-@dataclass(frozen=True)
+@frozen
 class SeriesParts:
     """On the model's ``scale``, the series is its ``trend``, its ``seasons`` and the rest.
 

@@ -7,12 +7,12 @@ models, by Akaike's weights.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, power_of_two_above, slices
 from statwright.numerics.series.seasonal_indices import has_enough_cycles, seasonal_indices
 from statwright.numerics.series.smoothing import Smoothed, SmoothingGrid
@@ -29,7 +29,7 @@ _SPIKE, _SPIKE_ROUNDS = 3.75, 3
 _DOUBTED, _LONG = 0.8, 95
 
 
-@dataclass(frozen=True)
+@frozen
 class Adjusted:
     """A series in a ``unit`` of its own, less its seasons, with its gaps and spikes filled.
 

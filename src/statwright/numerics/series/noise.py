@@ -5,11 +5,11 @@ that is its spectrum. So generalised least squares is weighted least squares, an
 kinds of noise are fitted at once. Every statement is averaged over them by their likelihoods.
 """
 
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.distributions import ChiSquare, StudentT, special
 from statwright.numerics.roots import solve
@@ -40,7 +40,7 @@ def differencing_gain(n: int) -> Floats:
     return 4 * np.sin(np.pi * np.arange(1, n) / (2 * n)) ** 2
 
 
-@dataclass(frozen=True)
+@frozen
 class NoiseKinds:
     """A row for each kind: its spectrum, the ``lasting`` part of that, and whether it ``bends``."""
 
@@ -78,7 +78,7 @@ class NoiseKinds:
         return np.where(~self.bends & (slow > 25 * quick), _FAVOUR, 0.0)
 
 
-@dataclass(frozen=True)
+@frozen
 class NoisyFit:
     """A row for each kind of noise, first around a level, then a line, and then a parabola.
 

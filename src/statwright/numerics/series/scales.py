@@ -1,13 +1,12 @@
 """The scales on which a series' swings may be even: its own, its square roots or its logs."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class PowerScale:
     """A power of the values in a ``unit``, after a ``shift``. Power 0 is the logarithm."""
 

@@ -11,17 +11,17 @@ level and slope, so the best of those follow by least squares from one run.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 
-@dataclass(frozen=True)
+@frozen
 class SmoothingGrid:
     """An entry for each model: its kind, its parameters, and how many the data choose."""
 
@@ -58,7 +58,7 @@ class SmoothingGrid:
         return np.cumsum(np.pad(lasting**2, ((0, 0), (1, 0)), constant_values=1), axis=1)
 
 
-@dataclass(frozen=True)
+@frozen
 class Smoothed:
     """The last level and slope, and the sum of squared errors: a row a series, a column a model.
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import Blank, option, option_list
 from statwright.readers.baskets import cells, tables
 from statwright.readers.baskets.lines import read_lines
@@ -28,7 +29,7 @@ _FOR_TABLES = ("types", "order", "keep_rows", "decimal", "dates", "bounds")
 _SAMPLE_ROWS, _MANY_LABELS = 2000, 30
 
 
-@dataclass(frozen=True)
+@frozen
 class LayoutRequest:
     """What the user said about the layout. ``statwright.rules`` documents each of these."""
 

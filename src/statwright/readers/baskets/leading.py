@@ -1,17 +1,17 @@
 """Whether the first cell of each line of baskets is something other than an item."""
 
-from dataclasses import dataclass
 from operator import or_
 
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine import hashing
 from statwright.engine.parts import Parts
 
 _FEWEST_LINES = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class _Firsts:
     """What holds of some lines' first cells. Where they count up by one, ``run`` has the ends."""
 

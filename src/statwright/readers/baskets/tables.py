@@ -1,7 +1,7 @@
 """A table whose columns give the items: a matrix of flags, or column=value for each cell."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Floats, Ints
@@ -26,7 +27,7 @@ _NO = frozenset({"false", "f", "no", "n", "0", "nein", "falsch", "non", "faux"})
 _FEW_VALUES = 5
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Giver:
     """A column and its items. ``held`` gives the rows that hold one, and which one each holds.
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import polars as pl
 
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.engine.parts import IN_MEMORY, Backend
 from statwright.readers.files import File
 from statwright.readers.formats.line_ends import plain_lines
@@ -25,7 +26,7 @@ _BLOCKS_JOINED = 2
 _GROWTH = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class LineStretch:
     """Bytes of UTF-8. The first lines are ``skipped``, and then ``headers`` that are not blank."""
 
@@ -46,7 +47,7 @@ class LineStretch:
         return lines.filter(lines.str.strip_chars() != "")[self.headers :]
 
 
-@dataclass(frozen=True)
+@frozen
 class BasketText:
     """The first stretch holds the ``sample`` of lines. A sep= line has ``declared`` a separator."""
 

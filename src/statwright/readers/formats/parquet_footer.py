@@ -3,9 +3,9 @@
 import math
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from statwright.core.frozen import frozen
 from statwright.readers.formats import thrift
 
 Ends = tuple[Any, ...]
@@ -27,7 +27,7 @@ class ColumnChunk(NamedTuple):
     is_blank: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class RowGroup:
     """It has the ``ends`` of each column of numbers whose statistics give them exactly.
 
@@ -40,7 +40,7 @@ class RowGroup:
     chunks: dict[str, ColumnChunk]
 
 
-@dataclass(frozen=True)
+@frozen
 class Footer:
     groups: list[RowGroup]
     notes: dict[bytes, bytes]

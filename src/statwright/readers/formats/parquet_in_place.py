@@ -6,13 +6,14 @@ and if one differs the work begins again with the whole file in memory.
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import accumulate, pairwise
 from pathlib import Path
 
 import polars as pl
 
 from statwright.core.errors import FalseStart, StatwrightError
+from statwright.core.frozen import frozen
 from statwright.engine.unread import ColumnFile, Unread
 from statwright.readers.files import File, damaged
 from statwright.readers.formats.parquet_footer import Ends, RowGroup, row_groups
@@ -75,7 +76,7 @@ def _joined(several: Iterable[Ends]) -> Ends:
     return (min(every), max(every)) if every else ()
 
 
-@dataclass(frozen=True)
+@frozen
 class _Decoder:
     """``stated`` has the footer's ends for some rows of the column at a place.
 

@@ -4,11 +4,11 @@ import io
 import struct
 from base64 import b64decode
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.readers.files import File
 from statwright.readers.formats import thrift
 from statwright.readers.formats.parquet_footer import ColumnChunk
@@ -53,7 +53,7 @@ def declared_types(notes: Mapping[bytes, bytes]) -> dict[str, ColumnType]:
     return found
 
 
-@dataclass(frozen=True)
+@frozen
 class _Flat:
     """A place in a FlatBuffers message, mostly that of a table."""
 

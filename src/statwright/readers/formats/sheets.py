@@ -6,7 +6,7 @@ stores 1.58. Each is read as shown, so that a workbook gives the same table as i
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from decimal import Decimal
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.progress import in_threads
 from statwright.numerics.arrays import sorted_by_code
 from statwright.readers.values.calendar import DAY_ZERO
@@ -38,7 +39,7 @@ _THREADED_ROWS = 10_000
 _KEYS = (1e15, 1e21)
 
 
-@dataclass(frozen=True)
+@frozen
 class WorkSheet:
     """``cells`` has the columns of ``CELLS``, and a row for each cell that holds something.
 
@@ -98,7 +99,7 @@ class WorkSheet:
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Book:
     """The names of a workbook's sheets, the positions of the hidden ones, and how to read one."""
 

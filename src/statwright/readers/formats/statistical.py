@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import pyreadstat
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers import files
 from statwright.readers.files import File
@@ -86,7 +87,7 @@ def _labels_in(catalog: Path | None, meta: Any, settings: dict[str, Any]) -> dic
     return {name: sets[own] for name, own in used.items() if own in sets}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Variable:
     rules: ColumnRules
     program: str

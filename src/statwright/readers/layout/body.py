@@ -5,12 +5,13 @@ answer, and then a judgment on the answers. A grid in memory is a single piece.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, TypeVar
 
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.readers.layout.grid import AnyGrid, Row, TextGrid
 
@@ -25,7 +26,7 @@ def has_text(cells: pl.Series) -> pl.Series:
     return (cells.str.strip_chars() != "").fill_null(False)
 
 
-@dataclass(frozen=True)
+@frozen
 class BodyRows:
     """Cells, and their ``positions`` in the whole file. ``grid`` holds them, from row ``first``."""
 

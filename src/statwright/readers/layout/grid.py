@@ -1,12 +1,12 @@
 """Cells as they lie in a text file, a sheet or a page."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, Protocol
 
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.readers.values import affixes, calendar, notation
 from statwright.readers.values.bounds import bound_in
@@ -20,7 +20,7 @@ AS_TYPED = "\t"
 _CELLS_IN_VIEW = 60_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Lines:
     """For each row of a text file, the line on which it starts and how many cells it has.
 
@@ -54,7 +54,7 @@ def view_of(width: int) -> int:
     return max(30, min(400, _CELLS_IN_VIEW // max(1, width)))
 
 
-@dataclass(frozen=True)
+@frozen
 class TextGrid:
     """Columns of text. ``measure`` is for a text file, and is called only when in doubt."""
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby, pairwise
 from statistics import median_high
 
+from statwright.core.frozen import frozen
 from statwright.readers.layout import surveys
 from statwright.readers.layout.grid import CellKind, Row, filled, kind_of, valued_columns
 from statwright.readers.values.affixes import is_affixed
@@ -22,7 +22,7 @@ _UNIT_LABEL = re.compile(r"(?i)\W*(units?|einheit|unité)\W*")
 _RULE = re.compile(r"[-=:+ ]*[-=]{2}[-=:+ ]*")
 
 
-@dataclass(frozen=True)
+@frozen
 class Header:
     """The header takes the rows from ``start`` up to ``end``. Without one, the two are equal."""
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.readers.layout.body import Body, BodyRows, has_text
 from statwright.readers.layout.grid import CellKind, Row, filled, kind_of
 
@@ -15,7 +16,7 @@ _MOST_HEADINGS = 5000
 _MARKED = re.compile(r".*:|\[.*\]|([-=*#]{2,}).*\1")
 
 
-@dataclass(frozen=True)
+@frozen
 class Headings:
     """Each of the ``titles`` holds from its place in the grid up to the next.
 

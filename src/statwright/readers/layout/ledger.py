@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import comb, log10
 
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Flags, Floats, Ints
 from statwright.readers.layout.body import Body, BodyRows
@@ -25,7 +25,7 @@ Sums = Floats
 """Along the last axis but one: each column's sum, its numbers, those but 0, and its gaps."""
 
 
-@dataclass(frozen=True)
+@frozen
 class NumberColumn:
     """Where it is in the grid, its decimal mark, and whether it has flags such as "6.3 p".
 
@@ -57,7 +57,7 @@ class NumberColumn:
         return np.where(abs(values) < 1e100, values, np.nan)
 
 
-@dataclass(frozen=True)
+@frozen
 class Traits:
     """Of each column. Its numbers are multiples of ``step``: 0.01 for cents, 5 for 10, 15 and 25.
 
@@ -85,7 +85,7 @@ class Traits:
         return cls(step, np.asarray(signed), n_distinct > 2, telling, amounts)
 
 
-@dataclass(frozen=True)
+@frozen
 class SupposedSum:
     """That the ``stated`` numbers are the sums of ``parts``. Either may hold several rows."""
 
@@ -138,7 +138,7 @@ class SupposedSum:
         return each.sum(axis=-1) + size - choices[agreeing.sum(axis=-1)]
 
 
-@dataclass(frozen=True)
+@frozen
 class Ledger:
     """An entry is the row of the body that ``rows`` gives, or with -1 a run of rows.
 

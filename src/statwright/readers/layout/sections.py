@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, LeftOut, Severity
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers.layout.body import Body, BodyRows
 from statwright.readers.layout.grid import CellKind, Row, filled, fits, kind_of, valued_columns
@@ -17,7 +18,7 @@ _WANTED = re.compile(r"(?i)\[\s*(results?( data)?|data)\s*\]")
 _MOST_SECTIONS, _ROWS_SEEN = 1000, 16
 
 
-@dataclass(frozen=True)
+@frozen
 class FileSection:
     """``rows`` start with its title. Without a table, it has no ``header``."""
 

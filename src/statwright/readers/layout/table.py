@@ -1,7 +1,6 @@
 """From a grid to named columns of data, with an account of every row that is left out."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -9,6 +8,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.layout import widths
@@ -24,7 +24,7 @@ from statwright.readers.raw import RawTable, distinct_names
 B = TypeVar("B", bound=Body)
 
 
-@dataclass(frozen=True)
+@frozen
 class KeptColumns:
     """Those at these ``places`` in the grid, and last any headings that stood among the rows."""
 
@@ -36,7 +36,7 @@ class KeptColumns:
         return [*columns, self.headings.column(rows)] if self.headings.titles else columns
 
 
-@dataclass(frozen=True)
+@frozen
 class FoundTable(Generic[B]):
     """The data rows, and the ``kept`` columns with their ``names`` by place in the grid."""
 

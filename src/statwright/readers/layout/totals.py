@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.readers.layout import subtotals
 from statwright.readers.layout.body import Body, BodyRows
 from statwright.readers.layout.grid import CellKind, Row, kind_of
@@ -43,7 +44,7 @@ _DIGITS_OF_PARTS = 6
 Verdict = Literal["adds up", "likely", "no sum", "chance", "measure"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Total:
     """A row by its place among the data. Only one that adds up, or likely does, is no data."""
 

@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers import limits
 from statwright.readers.files import File
@@ -17,7 +18,7 @@ from statwright.readers.parted.plan import grouped, part_bytes
 from statwright.readers.parted.tidy import Tidy
 
 
-@dataclass(frozen=True)
+@frozen
 class Cut:
     """A place between rows, with the bytes, rows and lines that come before it."""
 
@@ -37,7 +38,7 @@ class SplitAgain(Exception):
         self.width = width
 
 
-@dataclass(frozen=True)
+@frozen
 class Splitter:
     """How every chunk of one file is split. ``empty`` is its grid without any column."""
 

@@ -1,13 +1,14 @@
 """What a file holds, and how much memory it would take, judged without reading it all."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
 
 from statwright.core.budget import Budget, shown
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers import archives
 from statwright.readers.archives import Packed
@@ -22,7 +23,7 @@ _MOST_SHRUNK = 6
 IN_PARTS = ("CSV", "Parquet")
 
 
-@dataclass(frozen=True)
+@frozen
 class InputFile:
     """``kind``, ``start`` and ``size`` are those of the content, once it is unpacked.
 

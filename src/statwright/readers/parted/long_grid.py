@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.engine import hashing
 from statwright.engine.parts import Backend, Parts
 from statwright.readers.layout.body import Body, BodyRows, Question
@@ -49,7 +50,7 @@ class LongGrid:
         return grid.place(own.start)
 
 
-@dataclass(frozen=True)
+@frozen
 class Piece:
     """A chunk's rows from row ``start`` of the file, less those that ``drops`` give in turn."""
 

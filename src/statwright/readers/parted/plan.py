@@ -1,13 +1,13 @@
 """A file's rows as runs that can be read anywhere, and the one pass that stores them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import polars as pl
 
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Backend, Parts
 from statwright.readers.raw import RawParts
 from statwright.readers.several import ColumnMatch, FileOutline, stacking
@@ -16,7 +16,7 @@ Columns = list[pl.Series]
 _CELL_BYTES = 12
 
 
-@dataclass(frozen=True)
+@frozen
 class RowRun:
     """About ``n_rows`` rows in a row. ``read`` yields them a bounded number at a time."""
 
@@ -24,7 +24,7 @@ class RowRun:
     read: Callable[[], Iterable[Columns]]
 
 
-@dataclass(frozen=True)
+@frozen
 class ReadingPlan:
     outline: FileOutline
     runs: Sequence[RowRun]

@@ -1,11 +1,11 @@
 """One pass over a text file's bytes, which finds where it can be cut and what is odd in it."""
 
 import re
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Backend, Parts
 from statwright.readers.files import File
 
@@ -16,7 +16,7 @@ _ENDS = re.compile(rb"[\x00-\x2f]"), re.compile(rb"(?=[^\x80-\xbf])")
 _FOREIGN = re.compile(rb"[\x80-\xff]")
 
 
-@dataclass(frozen=True)
+@frozen
 class Breaks:
     """Some line breaks of a block: their count, the byte after the last, and the lines up to it."""
 
@@ -25,7 +25,7 @@ class Breaks:
     lines: int
 
 
-@dataclass(frozen=True)
+@frozen
 class ScannedBlock:
     """``by_quotes`` are the breaks after an even and an odd number of its quotation marks."""
 
@@ -34,7 +34,7 @@ class ScannedBlock:
     n_quotes: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Scan:
     """``before_quotes`` are the bytes that precede a quotation mark, and ``after_escapes`` those
     that follow one after a backslash. ``foreign`` holds lines that are not ASCII, from

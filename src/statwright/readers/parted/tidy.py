@@ -2,9 +2,9 @@
 
 import codecs
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 
+from statwright.core.frozen import frozen
 from statwright.engine.parts import Backend, InMemory
 from statwright.readers import text
 from statwright.readers.files import BLOCK, File
@@ -15,7 +15,7 @@ from statwright.readers.spool import is_elsewhere
 _START_BYTES = 1 << 18
 
 
-@dataclass(frozen=True)
+@frozen
 class Tidy:
     """The text runs from byte ``start``. ``declared`` is the separator of a sep= line."""
 

@@ -1,13 +1,13 @@
 """Cells such as <0.5 and 90+, which say only on which side of a limit the value lies."""
 
 import re
-from dataclasses import dataclass
 from functools import partial
 
 import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers.values import notation
 from statwright.readers.values.cells import Cells
@@ -25,7 +25,7 @@ _UNSTATED = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Bound:
     """``limit`` is the number as written, if the cell gives one."""
 

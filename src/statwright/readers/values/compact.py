@@ -5,7 +5,6 @@ they then get back. So the form saves work and decides nothing.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
 from typing import Any, Literal, Self
@@ -13,6 +12,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.readers.values import calendar, notation, numbers
 from statwright.readers.values.cells import SAMPLE, Cells, Whole, places
 from statwright.readers.values.leftovers import is_gap
@@ -35,7 +35,7 @@ def form_of(first: Sequence[str]) -> Form:
     return "text" if is_value or len(set(first) - {""}) == sum(map(bool, first)) else "labels"
 
 
-@dataclass(frozen=True)
+@frozen
 class CompactPart:
     """Some rows of a column. The cells at ``odd_at`` are no plain numbers, and keep their text.
 

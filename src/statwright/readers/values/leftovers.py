@@ -1,7 +1,7 @@
 """The cells that remain when a column's numbers or dates have been read."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -9,6 +9,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers.values import markers
 from statwright.readers.values.cells import Cells
@@ -30,7 +31,7 @@ def _is_doubtful(text: str) -> bool:
     return text.lower() in _DOUBTFUL
 
 
-@dataclass(frozen=True)
+@frozen
 class StrayCells:
     """Some of a column's cells: their positions and their trimmed text."""
 
@@ -58,7 +59,7 @@ class StrayCells:
         return words.listing(shown, most=_LISTED)
 
 
-@dataclass(frozen=True)
+@frozen
 class UnreadCells:
     """``strays`` are those that mark no gap, and ``habits`` tell of the others."""
 

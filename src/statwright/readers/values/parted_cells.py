@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.budget import Budget
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.interface import Distinct
 from statwright.engine.parts import Parts
@@ -46,7 +47,7 @@ class CellQuery(Generic[T]):
     answers: tuple[T, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class CellOutline:
     """``firsts`` holds the first few cells, each after the number of its part."""
 

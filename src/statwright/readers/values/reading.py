@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import polars as pl
 
 from statwright.core import words
 from statwright.core.codes import Code
 from statwright.core.findings import Finding, Severity
+from statwright.core.frozen import frozen
 from statwright.readers.options import ReadOptions, values_for
 from statwright.readers.values.cells import SAMPLE, Cells
 from statwright.table.column import ColumnType
@@ -17,7 +18,7 @@ from statwright.table.column import ColumnType
 BLANKS = " \0\t\r\n\x1a\u00a0\u2009\u202f\u3000\u200b\u200e\u200f\u202a\u202c\ufeff"
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnRules:
     """What bears on one column. ``marks`` gives the decimal marks that the ``others`` show."""
 
@@ -45,7 +46,7 @@ class ColumnRules:
         return Finding(code, severity, message, (self.name,), len(at), at.rows())
 
 
-@dataclass(frozen=True)
+@frozen
 class Habit:
     """A routine way of writing values. All the columns that share one get a single note."""
 
@@ -58,7 +59,7 @@ class Habit:
     is_standard: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Reading:
     """A column's values. Text values mean that it was not read as numbers or dates."""
 

@@ -5,7 +5,6 @@ not known yet. When all sleep or have ended, the calling thread makes a pass and
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import count, groupby
 from operator import attrgetter
@@ -15,6 +14,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine import hashing
 from statwright.engine.lockstep import Lockstep
 from statwright.engine.parts import Parts
@@ -30,7 +30,7 @@ _BYTES_A_THREAD = 400_000
 _COLUMNS_WITH_FULL_ROOM, _FEWEST_COUNTED = 16, 64
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Recipe:
     """How to make a part. A number among the inputs is the place of a stored one."""
 

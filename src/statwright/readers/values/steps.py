@@ -1,12 +1,13 @@
 """Whether a column of numbers counts the rows."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
+from statwright.core.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class Steps:
     """Of the ``n`` steps between neighbours that are both present, how many are 1, and above 0.
 

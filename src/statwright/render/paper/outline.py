@@ -1,7 +1,7 @@
 """A result as the flat run of headings, paragraphs, tables and figures that a paper has."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ from statwright.core import cells
 from statwright.core.blocks import Block, Facts, Grid, Section, Sparkline, Text, unplaced, walk
 from statwright.core.charts import Chart, Figure, Panels
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 
 if TYPE_CHECKING:
     from statwright.core.result import Result
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 MOST_PRINTED_ROWS = 500
 
 
-@dataclass(frozen=True)
+@frozen
 class Heading:
     """Level 0 is the title of a whole report."""
 
@@ -24,7 +25,7 @@ class Heading:
     level: int
 
 
-@dataclass(frozen=True)
+@frozen
 class PaperTable:
     """One with no ``title``, such as a column's counts in a report, has no number."""
 
@@ -33,7 +34,7 @@ class PaperTable:
     note: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class PaperFigure:
     figure: Figure
     note: str

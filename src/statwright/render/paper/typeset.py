@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 
@@ -11,6 +11,7 @@ from rich.cells import cell_len
 from statwright.core import apa, words
 from statwright.core.blocks import Grid
 from statwright.core.cells import INTERVAL, Cell, Joined, Number, sort_key
+from statwright.core.frozen import frozen
 from statwright.core.precision import evened
 from statwright.render.paper.symbols import Span, header_spans, prose_spans
 from statwright.render.safe import visible
@@ -28,7 +29,7 @@ _WHOLE_PART = re.compile(r"(?:[<>] ?)?[−+]?(?:\d+(?:,\d{3})*|(?=\.\d))|–")
 _AT_MOST_ONE = re.compile(r"(?:^| )(?:R|η|ε)²$")
 
 
-@dataclass(frozen=True)
+@frozen
 class SetColumn:
     """Each cell is cut where it lines up: before its first decimal point. Text has no ``tails``."""
 

@@ -1,6 +1,5 @@
 """The page and the named styles of a Word document. A reader restyles it by changing these."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,11 +12,13 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Mm, Pt
 
+from statwright.core.frozen import frozen
+
 TABLE_POINTS = 10
 _FONT = "Times New Roman"
 
 
-@dataclass(frozen=True)
+@frozen
 class ParagraphStyle:
     """Sizes and spaces are in points. One that is ``kept`` stays on the next paragraph's page."""
 

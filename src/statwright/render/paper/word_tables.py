@@ -1,11 +1,11 @@
 """Where each cell of a Word table lies. Lengths are in twips, which are twentieths of a point."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import Literal
 
 from statwright.core.blocks import Grid
+from statwright.core.frozen import frozen
 from statwright.render.paper.symbols import Span, prose_spans
 from statwright.render.paper.typeset import (
     GAP,
@@ -23,7 +23,7 @@ _MOST_KEPT_TOGETHER = 30
 _WIDEST_SPARE = 3.0
 
 
-@dataclass(frozen=True)
+@frozen
 class WordCell:
     """A ``rule`` under the text stops short of its neighbour's, and one under the cell does not."""
 
@@ -36,7 +36,7 @@ class WordCell:
     rule: Literal["cell", "text", None] = None
 
 
-@dataclass(frozen=True)
+@frozen
 class WordRow:
     cells: Sequence[WordCell]
     is_header: bool = False
@@ -44,7 +44,7 @@ class WordRow:
     is_kept: bool = True
 
 
-@dataclass(frozen=True)
+@frozen
 class WordTable:
     """``size``, in half points, is for a table that fits only in smaller type than its style's."""
 

@@ -7,7 +7,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, groupby
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ import xlsxwriter
 from statwright.core import words
 from statwright.core.cells import Cell, Joined, Number, sort_key
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.precision import decimals_shown, evened
 from statwright.core.rows import Row
 from statwright.render.paper.outline import PaperTable, tables_of
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 _SECONDS_A_DAY, _LONGEST_NAME, _WIDEST, _WIDTH_OF_PROSE = 86_400, 31, 50, 100
 
 
-@dataclass(frozen=True)
+@frozen
 class _Piece:
     """One value of a displayed cell, with the brackets or words that stand beside it."""
 

@@ -1,13 +1,14 @@
 """The figures by which the groups' results are compared, and whether they differ."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import atanh, isclose, log, nan
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.result import Result
 from statwright.numerics.distributions import special
 from statwright.numerics.multiplicity import adjusted
@@ -33,7 +34,7 @@ _CENTRES = {
 _SCALES: tuple[Callable[[float], float], ...] = (float, log, atanh)
 
 
-@dataclass(frozen=True)
+@frozen
 class SplitFigure:
     """One group's figure of one ``name``. What the analysis does not give is NaN."""
 
@@ -46,7 +47,7 @@ class SplitFigure:
     p_adjusted: float = nan
 
 
-@dataclass(frozen=True)
+@frozen
 class FigureAcross:
     """A figure in each group that has it. ``p_differ`` tests that it is the same in all.
 

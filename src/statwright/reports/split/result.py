@@ -9,6 +9,7 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.core.charts import Axis, Chart, Layer, Panels, ranges
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.result import Result, Value
 from statwright.core.rows import Row
 from statwright.reports.combined import section_of
@@ -17,7 +18,7 @@ from statwright.reports.split.figures import FigureAcross, figures_across
 _MOST_SHOWN, _MOST_QUOTED = 12, 2
 
 
-@dataclass(frozen=True)
+@frozen
 class SplitRun:
     """The ``results`` of the groups of ``column``, and the ``refusals`` of those that have none.
 

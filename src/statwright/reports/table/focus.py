@@ -1,12 +1,13 @@
 """What is in a table above all: a duration, a questionnaire, or one outcome or measure."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Self
 
 import numpy as np
 import polars as pl
 
+from statwright.core.frozen import frozen
 from statwright.engine.series import from_codes, to_array
 from statwright.methods.association import varies
 from statwright.methods.challenge.claim import analysable
@@ -31,7 +32,7 @@ from statwright.table.table import Table
 _MOST_ARMS, _WORTH_TELLING = 8, 0.25
 
 
-@dataclass(frozen=True)
+@frozen
 class Focus:
     """The ``measured`` columns may be related. There is a follow-up, a questionnaire or a subject.
 

@@ -1,11 +1,11 @@
 """The report's section on missing values."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from statwright.analysis.describe.summary import Summary
 from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
+from statwright.core.frozen import frozen
 from statwright.reports.table.cards import anchor_of
 from statwright.table.patterns import commonest_gaps
 from statwright.table.table import Table
@@ -13,7 +13,7 @@ from statwright.table.table import Table
 _MOST_LISTED = 10
 
 
-@dataclass(frozen=True)
+@frozen
 class Gaps:
     """The columns with gaps, worst first, and the commonest sets of columns that rows lack."""
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import isclose
 from typing import Self
@@ -14,6 +14,7 @@ from statwright.charting.common import Drawing
 from statwright.core import words
 from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.methods.association import Relationship
 from statwright.methods.restating.timing import are_namesakes, is_background
 from statwright.reports.column_story import ColumnStory
@@ -62,7 +63,7 @@ def _names_of_rows(table: Table, rows: ReportRows) -> str | None:
     return name if is_worded and seen.grouping(name).count == table.n else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Contents:
     """The ``main`` thing in a table, what else is ``surprising``, and the evidence for both.
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.blocks import Section, Text
 from statwright.core.charts import Axis, Chart, Layer
+from statwright.core.frozen import frozen
 from statwright.methods.restating.parts import item_stem
 from statwright.numerics.arrays import Floats
 from statwright.numerics.comoments import CoMomentsOf
@@ -22,7 +22,7 @@ _FEWEST_ITEMS, _FEWEST_IN_SCALE, _MOST_DRAWN, _MOST_ITEMS, _MOST_POINTS = 4, 3, 
 _RELIABLE, _BEYOND_CHANCE = 0.55, 4
 
 
-@dataclass(frozen=True)
+@frozen
 class ItemScale:
     """``reliability`` is Cronbach's α, with the ``reversed_items`` turned round."""
 
@@ -31,7 +31,7 @@ class ItemScale:
     reliability: float
 
 
-@dataclass(frozen=True)
+@frozen
 class Questionnaire:
     """``shares`` has a row for each of the ``items``, and a column for each of the ``answers``."""
 

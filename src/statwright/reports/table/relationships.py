@@ -1,10 +1,11 @@
 """The strongest relationships between columns of any two types, on one scale from 0 to 1."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
+from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
@@ -27,7 +28,7 @@ _MOST_OWN, _MOST_TOLD, _ALIKE, _OBVIOUS, _FEW_COLUMNS = 10, 3, 0.8, 0.95, 5
 _ERROR_RATE, _FOR_THE_SUBJECT, _FOR_FACTORS, _FOR_THE_REST = 0.05, 0.025, 0.015, 0.01
 
 
-@dataclass(frozen=True)
+@frozen
 class PairSearch:
     """The strongest pairs, the varied few of them that get a chart, and how many were tried.
 
@@ -51,7 +52,7 @@ class PairSearch:
     second: list[Relationship]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Standard:
     """What a pair must show to be listed. Less is asked of the subject's, as they are few."""
 

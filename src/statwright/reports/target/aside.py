@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from statwright.analysis.learn.request import LearningRequest
 from statwright.analysis.learn.screening_text import leak_finding
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
@@ -28,7 +28,7 @@ _RATIO = re.compile(r"\b(per|ratio|rate|pct|percent|share|density|avg|average|me
 _RATE = re.compile(r".{4} .*(rate|pct|percent|share|prop|per )")
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnsAside:
     """Arithmetic ties the target to those that it is ``made_with``.
 

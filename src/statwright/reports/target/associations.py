@@ -1,12 +1,13 @@
 """Every other column's association with the target, on one scale and under one error rate."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import atanh, nan, sqrt, tanh
 from statistics import NormalDist
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.methods import association
 from statwright.methods.association import FEWEST_UNUSUAL, Relationship
 from statwright.numerics.arrays import Floats
@@ -21,7 +22,7 @@ _Z, _FEWEST_ROWS, _FEWEST_FOR_BINS = 1.96, 10, 50
 _FOR_BENDS = 0.2
 
 
-@dataclass(frozen=True)
+@frozen
 class Association:
     """One that ``bends`` rises and falls, and is measured over the column's bins.
 

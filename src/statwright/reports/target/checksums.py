@@ -3,12 +3,12 @@
 import hashlib
 import json
 import os
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import run_starts
 from statwright.table.table import Table
 
@@ -27,7 +27,7 @@ def checksums(table: Table) -> dict[str, str]:
     return found or {"the table as read": _of_rows(table)}
 
 
-@dataclass(frozen=True)
+@frozen
 class _Digests:
     """The sum of the digests of numbered blocks of rows, which can be taken in any parts.
 

@@ -1,10 +1,10 @@
 """Which of the tested columns a reader would ask about, and the further tests that those get."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Self
 
+from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.structure.names import is_occasion
@@ -41,7 +41,7 @@ def distinct_among(found: Sequence[Association], rows: ReportRows) -> list[Assoc
     ]
 
 
-@dataclass(frozen=True)
+@frozen
 class ColumnChoice:
     """The ``leading`` columns are the strongest, and the ``unsure`` are of interest anyway.
 

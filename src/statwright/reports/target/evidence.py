@@ -1,7 +1,7 @@
 """All that was found out about a target, before it is put into words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from math import isnan
 from operator import add
 from typing import Any, Generic, TypeVar
@@ -11,6 +11,7 @@ from statwright.analysis.regression.running import RegressionRun
 from statwright.core import words
 from statwright.core.charts import Figure
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.methods.restating.construction import Construction
 from statwright.reports.column_story import ColumnStory
@@ -33,7 +34,7 @@ _MOST_TOLD, _FEW_COLUMNS, _NOTABLE, _MANY_LABELS = 3, 6, 0.1, 20
 Run = TypeVar("Run", RegressionRun, LearningRun)
 
 
-@dataclass(frozen=True)
+@frozen
 class SubAnalysis(Generic[Run]):
     """Another verb's ``run`` with a ``remark`` on its scope, or only the reason that there is none.
 
@@ -49,7 +50,7 @@ class SubAnalysis(Generic[Run]):
     rows: Honouring | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class TargetEvidence:
     """``problems`` are what reading and the audit found.
 

@@ -6,12 +6,13 @@ from os import PathLike, fspath
 from typing import Any
 
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.spelling import Blank
 from statwright.render.safe import visible
 from statwright.workbench.work.labels import option_label, value_label, verb_label
 
 
-@dataclass(frozen=True)
+@frozen
 class Advice:
     """An ``option`` of this analysis or of another ``verb``, or with no option that verb itself.
 

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.options import Option, options_of
 from statwright.core.result import Result
 from statwright.verbs.questions import FittingAnalysis, fitting_analyses, next_analysis
@@ -20,7 +21,7 @@ from statwright.workbench.work.roles import outcome_among, roles_for
 from statwright.workbench.work.session import WorkSession, stamped
 
 
-@dataclass(frozen=True)
+@frozen
 class VerbCall:
     """``options`` are as the project has them. ``fitting`` are the answers to a question."""
 

@@ -1,7 +1,7 @@
 """Each thing that the page can ask of the worker."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from html import unescape
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from zipfile import ZipFile
 from statwright.analysis.prepare.schema import plain
 from statwright.core.errors import StatwrightError
 from statwright.core.files import write_atomically
+from statwright.core.frozen import frozen
 from statwright.render.page import fragment
 from statwright.render.safe import visible
 from statwright.verbs.clean import clean
@@ -26,7 +27,7 @@ QUICK = ("rows", "cell")
 Answer = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class Jobs:
     """A job on one analysis gets a project that has only that one. Downloads go in ``folder``."""
 

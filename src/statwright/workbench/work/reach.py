@@ -2,12 +2,12 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from statwright.core import progress, words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.frozen import frozen
 from statwright.core.options import Address, FilePath, Option, TableSource
 from statwright.workbench.places import MISSING, files_at, stamp_of
 from statwright.workbench.project import Project
@@ -29,7 +29,7 @@ class FileGone(StatwrightError):
         self.name = name
 
 
-@dataclass(frozen=True)
+@frozen
 class Reach:
     """A project, with the places that the user has ``allowed`` it, each in its full form."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.options import options_of
 from statwright.core.result import Result
@@ -50,7 +51,7 @@ class Latest(Generic[T]):
             return self._held.get(key)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class WorkTable:
     """The data as they were read, and what the steps made of them if there are any."""
 
@@ -71,7 +72,7 @@ class WorkTable:
         return self.cleaned.sheets.to_table(self.table.source, self.table.findings)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _ReadData:
     table: Table
     prepared: Latest[WorkTable] = field(default_factory=lambda: Latest(3))

@@ -4,13 +4,13 @@ A case lies in one cell of the factors between cases, and has a value for each c
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain, combinations
 from math import nan
 
 import numpy as np
 
 from statwright.analysis.inference.figures import Statistic
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints, sorted_by_code
 from statwright.numerics.contrasts import Contrasts
 from statwright.numerics.distributions import FisherF
@@ -41,7 +41,7 @@ def _span(columns: Floats, size: float) -> Floats:
     return directions[:, lengths > 1e-9 * size]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class CellSums:
     """In each cell: the cases, their mean in each condition, and their centred ``products``."""
 

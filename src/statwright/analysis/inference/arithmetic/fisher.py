@@ -1,12 +1,12 @@
 """Fisher's exact test: the chance, given the margins, of a table no likelier than this one."""
 
-from dataclasses import dataclass
 from math import exp, inf, nan, sqrt
 
 import numpy as np
 
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.core import progress
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Flags, Floats, Ints, ranges
 from statwright.numerics.distributions import Alternative, special
 from statwright.numerics.roots import solve
@@ -88,7 +88,7 @@ def chance_of(table: Floats) -> float:
     return exp(_log_constant(table.sum(axis=1), table.sum(axis=0)) - _log_factorial(table).sum())
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Partial:
     """Tables filled up to some cell: what each row has ``left``, and how many tables are alike.
 

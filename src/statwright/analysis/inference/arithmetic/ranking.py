@@ -1,12 +1,12 @@
 """Groups ranked together, a block of values at a time. Tied values share their mean rank."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial, reduce
 from operator import add
 
 import numpy as np
 
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.abreast import Family, aligned, pieces_of
 from statwright.engine.parts import Parts
@@ -34,7 +34,7 @@ def subset_sums(ranks: Floats, size: int | None = None) -> tuple[Floats, Floats]
     return possible / 2, chosen[possible]
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Ranked:
     """The moments and the sum of each group's ranks among all the values.
 
@@ -107,7 +107,7 @@ def _runs(groups: Family) -> tuple[int, list[Ints]]:
     return int(apart.sum()) + bool(len(values)), np.split(runs, ends)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Outline:
     """A block's range, and each group's cases: in all, and in its first and last runs of ties."""
 
@@ -132,7 +132,7 @@ class _Outline:
         return _Outline(low, high, count, sizes, first, last)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Setting:
     """Each group's cases in the blocks ``before`` this one, and those outside it that tie with its
     lowest value and with its highest. ``n`` counts the cases of all the blocks."""

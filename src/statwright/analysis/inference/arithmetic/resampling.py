@@ -4,7 +4,6 @@ Samples arrive sorted, so a seed gives the same draws whatever the order of the 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from math import factorial, inf, nan, prod, sqrt
 from typing import Literal
 
@@ -12,6 +11,7 @@ import numpy as np
 
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.core import progress
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints, distinct_rows
 from statwright.numerics.distributions import Alternative, Normal
 
@@ -137,7 +137,7 @@ def of_subject_ranks(conditions: Sequence[Floats], seed: int) -> Statistic:
     return Statistic("", seen, null.p_value, null)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Bootstrap:
     """A statistic, its values in the resamples, and the two corrections of the BCa interval."""
 

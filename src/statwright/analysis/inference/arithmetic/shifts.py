@@ -1,13 +1,13 @@
 """Hodges and Lehmann's estimates: the shift, in the data's units, that goes with a rank test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import floor, inf, sqrt
 
 import numpy as np
 
 from statwright.analysis.inference.arithmetic.ranking import EXACT_BELOW, subset_sums
 from statwright.analysis.inference.figures import Asked, Bounded
+from statwright.core.frozen import frozen
 from statwright.engine.abreast import merged, pieces_of
 from statwright.engine.in_step import in_step
 from statwright.numerics.arrays import Floats, Ints, ranges
@@ -52,7 +52,7 @@ def coarsened(groups: Sequence[Tally]) -> Sequence[Tally]:
     return in_step(lambda group: group.over_blocks(lambda b, _: rounded(b), Tally.merge), groups)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Sums:
     """Every sum of a value from each tally, in order, without listing them all.
 

@@ -4,7 +4,6 @@ The values are dealt in sorted order, so a seed gives the same draws whatever th
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 from math import comb, hypot, inf
 
@@ -13,6 +12,7 @@ import numpy as np
 from statwright.analysis.inference.arithmetic.ranking import expanded
 from statwright.analysis.inference.arithmetic.resampling import DRAWS, shuffled
 from statwright.analysis.inference.figures import Asked, Bounded, Statistic
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, Ints, power_of_two_above
 from statwright.numerics.distributions import Alternative, p_from_tails
 from statwright.numerics.tally import Tally
@@ -35,7 +35,7 @@ def _subsets(total: int, size: int, seed: int) -> Ints:
     return chosen
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class PermutedT:
     """Janssen's (1997) test. Only the smaller group is drawn, so the other may be of any size.
 

@@ -1,6 +1,5 @@
 """What ``compare`` looks at beyond the bare test. None of it changes the analysis."""
 
-from dataclasses import dataclass
 from math import isnan
 
 from statwright.analysis.inference.arithmetic import shifts
@@ -10,11 +9,12 @@ from statwright.analysis.inference.designs.samples import Samples
 from statwright.analysis.inference.facts import ranks
 from statwright.analysis.inference.facts.modelled import ModelledComparison, on_ranks
 from statwright.core.findings import Evidence
+from statwright.core.frozen import frozen
 from statwright.engine.abreast import merged, pieces_of
 from statwright.numerics.moments import MomentsOf
 
 
-@dataclass(frozen=True)
+@frozen
 class RankCheck(Evidence):
     """The design's rank test beside a test of means. One that ``opposes`` it is clear too."""
 

@@ -1,7 +1,7 @@
 """A comparison over imputations of its gaps."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from statwright.analysis.inference.compare.models import ModelInputs
 from statwright.analysis.inference.compare.question import GroupQuestion
@@ -12,6 +12,7 @@ from statwright.analysis.inference.facts import imputed
 from statwright.analysis.inference.facts.modelled import ModelledComparison
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.result import noted
 from statwright.core.spelling import option, other_verb
 from statwright.methods.imputation.cases import ImputationNeeds
@@ -25,7 +26,7 @@ from statwright.table.usage import RowsUsed
 Pooled = imputed.PooledComparison | ModelledComparison
 
 
-@dataclass(frozen=True)
+@frozen
 class ImputedComparison:
     """``compared`` pools any completed tables. It ``adds_little`` with only groups to go on."""
 

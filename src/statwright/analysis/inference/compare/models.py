@@ -1,7 +1,7 @@
 """The comparisons that need a model: how each kind of outcome and design is scored for it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,7 @@ from statwright.analysis.inference.facts.modelled import (
 )
 from statwright.analysis.inference.facts.modelled_factors import ModelledFactors, modelled_factors
 from statwright.analysis.inference.figures import Asked
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.engine.series import from_codes
 from statwright.methods import rcode
@@ -40,7 +41,7 @@ def require_groups(design: Comparison, asked: Asked) -> None:
         design.require_variation("a comparison")
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelInputs:
     """A comparison's rows as a model takes them: in groups, or with a column for each condition.
 

@@ -1,7 +1,7 @@
 """What ``compare`` was asked, and the roles of the table that it must therefore honour."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 
 from statwright.analysis.inference.designs.layout import GroupLayout
@@ -10,6 +10,7 @@ from statwright.analysis.inference.designs.roles import UnitCensus, inquiry_of
 from statwright.analysis.inference.figures import Asked, OutcomeKind
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.methods.structure.found import find_structure
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
@@ -20,7 +21,7 @@ from statwright.table.table import Table
 _MOSTLY_COMPLETE, _MOST_CELLS = 0.8, 1000
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupQuestion:
     """With the table's structure, this is all that the choice of an analysis depends on.
 
@@ -63,7 +64,7 @@ class GroupQuestion:
         return bool(is_clustered or roles.time or roles.weights or self.adjusting)
 
 
-@dataclass(frozen=True)
+@frozen
 class NamedRoles:
     cluster: str | None
     time: str | None

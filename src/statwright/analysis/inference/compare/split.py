@@ -1,7 +1,7 @@
 """Whether the arms of an experiment have the sizes that were planned."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from statwright.analysis.inference.designs.roles import UnitCensus
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, Measured
+from statwright.core.frozen import frozen
 from statwright.core.spelling import Blank, option
 from statwright.methods.addendum import Addendum
 from statwright.methods.structure.names import units_called
@@ -24,7 +25,7 @@ _USUAL = ((2, 1), (3, 1), (3, 2), (4, 1), (7, 3), (5, 1), (9, 1), (19, 1), (99, 
 _MOST_PARTS = 4
 
 
-@dataclass(frozen=True)
+@frozen
 class ArmSplit:
     """``counts`` are of rows, or of the ``unit`` that was assigned.
 

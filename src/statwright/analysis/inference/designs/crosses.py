@@ -1,7 +1,7 @@
 """Counts of a label in each group."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
@@ -13,6 +13,7 @@ from statwright.analysis.inference.designs.samples import placed
 from statwright.analysis.inference.figures import Row
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, other_verb
 from statwright.methods import rcode
 from statwright.numerics.arrays import Floats, count_codes
@@ -25,7 +26,7 @@ from statwright.table.table import Table
 _MOST_CELLS, _MOST_LABELS, _MOST_PAIRED_LEVELS = 5_000_000, 1000, 50
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Cross(Comparison):
     """``counts`` has a row for each group and a column for each of the outcome's levels.
 

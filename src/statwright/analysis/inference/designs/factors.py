@@ -1,7 +1,7 @@
 """A number under several factors, some of which may vary within subjects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import product
 from math import prod
@@ -16,6 +16,7 @@ from statwright.analysis.inference.designs.matched import MOST_CONDITIONS
 from statwright.analysis.inference.designs.samples import Samples, scored
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import other_verb
 from statwright.engine import hashing
 from statwright.engine.parts import Parts
@@ -32,14 +33,14 @@ _MOST_FACTORS, _MOST_CELLS, _LARGEST = 6, 1000, 1e60
 _WORK = "Matching subjects"
 
 
-@dataclass(frozen=True)
+@frozen
 class Factor:
     name: str
     levels: tuple[str, ...]
     is_within: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Profiles:
     """Some cases or subjects: each one's cell, and a row of ``values`` for each condition.
 
@@ -58,7 +59,7 @@ class Profiles:
         return ~np.isnan(self.values.max(axis=0))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Summary:
     """``sums`` are of the complete profiles, and the rest of all that are kept."""
 
@@ -92,7 +93,7 @@ class _Summary:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Factorial(Samples[Moments]):
     """Its groups are the cells that have values, which lie at these ``places`` among all cells.
 

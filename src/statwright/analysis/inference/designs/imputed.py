@@ -1,7 +1,7 @@
 """A comparison's table, laid out for imputation: gaps kept, and a column for each condition."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from statwright.analysis.inference.designs.layout import CaseCount, Comparison, 
 from statwright.analysis.inference.figures import OutcomeKind
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, read_option
 from statwright.numerics.arrays import Flags
 from statwright.table.arrays import table_of, with_levels
@@ -20,7 +21,7 @@ from statwright.table.usage import RowsUsed
 _MOST_GROUPS = 30
 
 
-@dataclass(frozen=True)
+@frozen
 class GappedGroups(Comparison):
     """``names`` hold the outcome: one column, or if the design is paired one for each condition.
 

@@ -1,7 +1,7 @@
 """Which columns hold the outcome, the groups and the subjects, and what is then compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 import polars as pl
@@ -9,6 +9,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, option_list, other_verb
 from statwright.methods import rcode
 from statwright.table.column import Column
@@ -16,7 +17,7 @@ from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
 
 
-@dataclass(frozen=True)
+@frozen
 class CaseCount:
     """The cases behind a result. ``r_setup`` prepares the R data frame ``d`` for the call."""
 
@@ -39,7 +40,7 @@ class CaseCount:
         return replace(self, r_setup=(*self.r_setup, *lines))
 
 
-@dataclass(frozen=True)
+@frozen
 class GroupLayout:
     """Long data have one of ``columns`` and a column to group ``by``; wide data, one per group.
 
@@ -173,7 +174,7 @@ def some_values(table: Table, name: str, most: int) -> pl.Series:
     return found.reduce(merge)
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     """What is compared, and between which groups.
 

@@ -1,7 +1,7 @@
 """Repeated measures: one row for each subject, and one column for each condition."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, combinations
 from typing import TypeVar
@@ -12,6 +12,7 @@ import polars as pl
 from statwright.analysis.inference.designs.layout import CaseCount, Comparison, GroupLayout
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.engine import hashing
 from statwright.engine.abreast import Family
@@ -38,7 +39,7 @@ class NoneCompleteError(StatwrightError):
     """Every subject lacks a condition."""
 
 
-@dataclass(frozen=True)
+@frozen
 class _Across(Direct[list[S]]):
     """A fold over each column that ``derive`` makes, row by row, from the complete rows."""
 
@@ -64,7 +65,7 @@ def with_differences(columns: Sequence[Floats]) -> Iterable[Floats]:
     return chain(columns, differences(columns))
 
 
-@dataclass(frozen=True)
+@frozen
 class Wide:
     """The number columns ``names`` hold the conditions. In R they are the matrix ``m``."""
 
@@ -135,7 +136,7 @@ def _by_subject(
     return Comparison(outcome, by, labels, basis), wide
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _SubjectCounts:
     """How many complete cases each level has.
 
@@ -149,7 +150,7 @@ class _SubjectCounts:
         return _SubjectCounts(self.counts + other.counts, sorted(self.repeats + other.repeats)[:1])
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Bucket:
     """All the complete rows of some subjects, which are numbered from 0."""
 

@@ -1,7 +1,7 @@
 """What is resampled: a figure of one sample, its difference between groups, or a correlation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from statwright.analysis.inference.designs import crosses
 from statwright.analysis.inference.designs.layout import Comparison, GroupLayout
 from statwright.analysis.inference.designs.samples import Samples, samples_of
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import Floats, Ints, power_of_two_above
 from statwright.numerics.tally import Tally, TallyOf
@@ -26,7 +27,7 @@ FIGURES: dict[str, resampling.Figure] = {
 _MOST_WORK, _BYTES_A_VALUE = 2_000_000_000, 16
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class ResampledCases(Comparison):
     """Sorted samples in multiples of ``unit``; for a correlation, its two columns side by side.
 

@@ -1,7 +1,7 @@
 """What a comparison asks of a table's structure, and how its groups lie among the units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from math import prod
@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from statwright.analysis.inference.designs.layout import GroupLayout
+from statwright.core.frozen import frozen
 from statwright.engine import hashing
 from statwright.methods.structure.found import FoundStructure
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
@@ -36,7 +37,7 @@ def inquiry_of(table: Table, layout: GroupLayout, found: FoundStructure) -> Inqu
     return replace(inquiry, settled=settled)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class UnitCensus:
     """How the clusters lie in the cells, which run through the groupings' levels, the last fastest.
 

@@ -1,7 +1,7 @@
 """A number's summary in each group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 import polars as pl
@@ -12,6 +12,7 @@ from statwright.analysis.inference.designs.matched import Summariser, Wide
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.engine.abreast import merged
 from statwright.methods import rcode
@@ -26,7 +27,7 @@ S = TypeVar("S", Moments, Tally)
 STACKED = ("values ~ ind", "d$values", "d$ind")
 
 
-@dataclass(frozen=True)
+@frozen
 class Samples(Comparison, Generic[S]):
     """One of ``parts`` for each label. Paired data also have the ``gaps`` within each pair of them.
 

@@ -1,7 +1,7 @@
 """An outcome as scores whose means a model can compare: values, ridits, or ones and zeros."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from statwright.analysis.inference.designs.roles import UnitCensus
 from statwright.analysis.inference.designs.samples import Samples, samples_of, scored
 from statwright.analysis.inference.figures import OutcomeKind
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option
 from statwright.engine import hashing
@@ -45,7 +46,7 @@ def _weights_of(weights: str | None, batch: Batch) -> Floats:
     return batch.counts * (batch[weights] if weights else 1.0)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class Scores:
     """A row has a score in each of the columns ``names``, and lies in one of the cells.
 
@@ -119,7 +120,7 @@ class Scores:
         return sums.means @ within, squares / np.where(sums.n > 0, sums.n, 1)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ScoredGroups(Comparison):
     """Its groups are the cells of the ``scores``, or if it is paired their columns.
 

@@ -4,7 +4,7 @@ For typed figures, R rebuilds data that have exactly those figures.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from typing import Any, Generic
 
@@ -15,6 +15,7 @@ from statwright.analysis.inference.designs.layout import CaseCount, D, GroupLayo
 from statwright.analysis.inference.designs.samples import STACKED, Samples, samples_of
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, option_list, other_verb
 from statwright.methods import rcode
 from statwright.numerics.arrays import Floats
@@ -27,7 +28,7 @@ Figures = float | Sequence[float]
 CountRows = Sequence[Sequence[int]]
 
 
-@dataclass(frozen=True)
+@frozen
 class DesignSource(Generic[D]):
     """``summarise`` works on a table, and ``build`` on the options in ``figures``."""
 

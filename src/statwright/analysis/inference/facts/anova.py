@@ -1,7 +1,7 @@
 """Analysis of variance, from each group's moments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from math import inf, nan, sqrt
 from typing import Literal
@@ -15,6 +15,7 @@ from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import HypothesisTest, Pair
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats, power_of_two_above
 from statwright.numerics.contrasts import Contrasts, Protection
@@ -26,7 +27,7 @@ Posthoc = Literal["games-howell", "tukey", "holm", "bonferroni", "none"]
 MOST_PAIRED, _DRAWS = 200, 10_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Squares:
     """Sums of squares between and within groups, in multiples of ``unit`` squared."""
 
@@ -70,7 +71,7 @@ class Squares:
         return Bounded(self.share, low, max(high, self.share))
 
 
-@dataclass(frozen=True)
+@frozen
 class Noise:
     """What chance alone puts between the groups, and the F distribution that it then follows."""
 
@@ -79,7 +80,7 @@ class Noise:
     df2: float
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class OneWay:
     """Sizes, means and variances. Means count from the first, and all is in multiples of a unit."""
 
@@ -185,7 +186,7 @@ def _pairs(samples: Samples[Moments], asked: Asked, posthoc: Posthoc, pooled: bo
     return [Pair.of(first, second, row, cohens_d=d) for (first, second), row, d in each]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Anova(HypothesisTest[Samples[Moments]]):
     """Welch's test has its ``welch_terms``, and repeated measures the ``epsilon`` of sphericity."""
 

@@ -1,7 +1,7 @@
 """Counts against stated shares, and two columns of labels against each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from math import inf, sqrt
 
@@ -15,6 +15,7 @@ from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import HypothesisTest, Pair, holm_pairs
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import DEFAULT_SEED, Floats
 from statwright.numerics.contingency import chi_square, expected_counts
@@ -59,7 +60,7 @@ def quadratic_form(gaps: Floats, covariance: Floats) -> tuple[float, int]:
     return float(np.sum((axes[:, kept].T @ gaps) ** 2 / sizes[kept, None])), int(kept.sum())
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class CountTest(HypothesisTest[Cross]):
     """``cells`` has a row for each count, and ``furthest`` is the one least like ``expected``."""
 
@@ -75,7 +76,7 @@ class CountTest(HypothesisTest[Cross]):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class GoodnessOfFit(CountTest):
     """``shares`` are those under test, from the ratio that was ``stated`` if one was."""
 
@@ -120,7 +121,7 @@ def _shares(cross: Cross, stated: Sequence[float] | None) -> Floats:
     return given / given.sum()
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class TwoWayTest(CountTest):
     """``residuals`` are adjusted ones. Fisher's test has the ``chance`` of this very table."""
 

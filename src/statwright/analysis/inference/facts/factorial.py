@@ -1,7 +1,7 @@
 """ANOVA of several factors, between or within subjects. In R: ``afex::aov_ez``."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations, product
 from math import isnan, nan
 from typing import TypeVar
@@ -14,6 +14,7 @@ from statwright.analysis.inference.facts.anova import Noise, Posthoc, Squares
 from statwright.analysis.inference.facts.means import group_means
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import HypothesisTest, Pair
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.contrasts import Contrasts, Protection, pair_weights
@@ -25,7 +26,7 @@ Estimator = Callable[[Floats, bool], Contrasts]
 """From weights on the cells, and whether their variances are pooled."""
 
 
-@dataclass(frozen=True)
+@frozen
 class TermTest:
     """``plain`` is ``statistic`` without any correction. ``robust`` lets the variances differ.
 
@@ -72,7 +73,7 @@ class TermTest:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class FactorialAnova(HypothesisTest[Factorial]):
     """Its ``statistic`` is that of the leading term. If it ``is_guarded``, robust tests decide.
 

@@ -4,7 +4,7 @@ Weights have an entry for each cell and each column of scores, the column changi
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from itertools import product
 from math import hypot, isfinite, isnan, nan, sqrt
@@ -13,6 +13,7 @@ import numpy as np
 
 from statwright.analysis.inference.designs.scores import Scores, with_numbers
 from statwright.analysis.inference.figures import Statistic
+from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.methods.relations import fitted, overall_mean
 from statwright.models.fitting.fit import Fit
@@ -29,7 +30,7 @@ _FEWEST_SQUARES = 4
 _ONE = np.ones(1)
 
 
-@dataclass(frozen=True)
+@frozen
 class CellContrast:
     """``design_effect`` is its variance over what as many independent rows would give.
 
@@ -65,7 +66,7 @@ def simes(p_values: Sequence[float]) -> Statistic:
     return Statistic("", nan, float(np.fmin.reduce(adjusted(p_values, "bh"), initial=nan)))
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _OneTable:
     scores: Scores
     fits: dict[tuple[float, ...], Fit] = field(default_factory=dict)

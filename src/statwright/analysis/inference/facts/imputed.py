@@ -4,7 +4,7 @@ A mean, a share and a mean rank are all means of a score, so Rubin's rules serve
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from math import inf, isnan
 
@@ -13,6 +13,7 @@ import numpy as np
 from statwright.analysis.inference.designs.imputed import GappedGroups
 from statwright.analysis.inference.figures import Asked, Bounded, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import FisherF
 from statwright.numerics.estimates import Estimates, JointTest, Pooled, root_of
@@ -23,7 +24,7 @@ POOLED = {"number": "means", "category": "shares", "ordinal": "ranks"}
 _ONE = np.ones(1)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Means:
     """Each group's mean scores in turn, with their covariance; ``null`` is that of a joint test."""
 
@@ -70,7 +71,7 @@ def _means(design: GappedGroups, table: Table) -> _Means:
     return _Means(np.concatenate([part.mean(axis=1) for part in parts]), covariance, null, sizes)
 
 
-@dataclass(frozen=True)
+@frozen
 class ImputedMeans:
     """The groups' mean scores in each completed table."""
 
@@ -148,7 +149,7 @@ def pooled_pairs(means: ImputedMeans, asked: Asked) -> list[Pair]:
     ]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class PooledComparison(HypothesisTest[GappedGroups]):
     """``variances`` are those within imputations and between them, of a lone difference.
 

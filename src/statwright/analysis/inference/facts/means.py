@@ -1,7 +1,7 @@
 """One mean, or the difference of two: z-tests, t-tests and equivalence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import exp, hypot, lgamma, log, nan, sqrt
 from typing import Literal, Self
 
@@ -11,6 +11,7 @@ from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, option_list, other_verb
 from statwright.numerics.arrays import WHOLE_BELOW
 from statwright.numerics.distributions import Estimate, StudentT
@@ -20,7 +21,7 @@ from statwright.numerics.noncentral import t_limit
 Spread = Literal["welch", "conservative", "pooled"]
 
 
-@dataclass(frozen=True)
+@frozen
 class TEstimate:
     """A mean or a difference, and the SD in which its effect size is measured."""
 
@@ -142,7 +143,7 @@ def group_means(samples: Samples[Moments], asked: Asked, *sigmas: float) -> list
     return groups
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class MeanTest(HypothesisTest[Samples[Moments]]):
     """``tested`` is the mean or the difference, and ``mu`` its value under the null hypothesis.
 
@@ -201,7 +202,7 @@ def z_test(samples: Samples[Moments], asked: Asked, mu: float, sigma: Figures) -
     return replace(found, effects={"cohens_d": d}, groups=groups, sd=sd, sigmas=sigmas)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Equivalence(HypothesisTest[Samples[Moments]]):
     """``sides`` are the one-sided tests of the ``bounds``, and ``inner`` has the intervals."""
 

@@ -4,7 +4,7 @@ A mean, a share and a mean rank are all means of a score, so one linear model se
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from math import isfinite, isnan, log, nan, sqrt
 
@@ -24,6 +24,7 @@ from statwright.analysis.inference.facts.imputed import POOLED
 from statwright.analysis.inference.facts.means import TEstimate, hedges_g
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair
+from statwright.core.frozen import frozen
 from statwright.models.fitting.fit import Fit
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import wilson
@@ -37,7 +38,7 @@ _FIGURES = {"number": "mean", "category": "share", "ordinal": "mean_percentile"}
 _AS_GOOD_AS_NORMAL = 1e7
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ModelledComparison(HypothesisTest[ScoredGroups]):
     """``gaps`` are the differences behind its test, and ``fit`` is one of its models.
 
@@ -104,7 +105,7 @@ def _test(cells: FittedCells, gaps: Sequence[CellContrast], asked: Asked) -> Sta
     return Statistic.of(gaps[0].estimate, 0, asked.alternative)
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _GroupScores:
     """Each group's rows, their weight, and their scores' mean and SD, over any imputations."""
 

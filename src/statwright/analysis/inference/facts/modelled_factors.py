@@ -1,6 +1,6 @@
 """Several factors in rows that have a structure: a model of the cells, and contrasts of those."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import isnan
 
 import numpy as np
@@ -26,13 +26,14 @@ from statwright.analysis.inference.facts.modelled import (
     group_figures,
 )
 from statwright.analysis.inference.figures import Asked, Bounded
+from statwright.core.frozen import frozen
 from statwright.models.fitting.fit import Fit
 from statwright.numerics.arrays import Floats
 
 _MOST_GAPS = 500
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ModelledTerm(TermTest):
     """The ``partition`` of the squares gives its size, but not its test."""
 
@@ -46,7 +47,7 @@ class ModelledTerm(TermTest):
         return explained_share(self.partition, self.statistic, asked)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ModelledFactors(FactorialAnova):
     """``fit`` is one of its models. The ``lone`` cells lie in a single unit each."""
 

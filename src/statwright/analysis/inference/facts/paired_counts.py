@@ -1,7 +1,7 @@
 """Labels measured more than once on the same subjects: McNemar's test and Cochran's Q."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf, sqrt
 
 import numpy as np
@@ -13,6 +13,7 @@ from statwright.analysis.inference.facts.proportions import about_shares, binomi
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import HypothesisTest, holm_pairs
 from statwright.core.findings import Measured
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson
@@ -96,7 +97,7 @@ def _require_change(cross: Cross, test: str) -> None:
         raise cross.refusal(f"no subject's label changes, so {test} has nothing to count.")
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class McNemar(HypothesisTest[Cross]):
     REPORTED = ("n_first_only", "n_second_only")
     exact: bool
@@ -104,7 +105,7 @@ class McNemar(HypothesisTest[Cross]):
     n_second_only: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class LabelChange(HypothesisTest[Cross]):
     """With more than two labels. ``shares`` has a row for each condition, and label number
     ``moved`` is the one whose share moves furthest."""
@@ -143,7 +144,7 @@ def mcnemar(cross: Cross, asked: Asked, *, exact: bool = False) -> McNemar | Lab
     return McNemar(**vars(common), exact=exact, n_first_only=b, n_second_only=c)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class CochranQ(HypothesisTest[Cross]):
     """Q is a multiple of the ``squares`` of the conditions' counts, over ``n_changes``."""
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import asin, exp, hypot, inf, log, nan, sqrt
 from typing import Literal
 
@@ -12,6 +12,7 @@ from statwright.analysis.inference.designs.crosses import Cross
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
 from statwright.numerics.binomial import clopper_pearson, wilson
@@ -145,7 +146,7 @@ def share_effects(table: Floats, asked: Asked, method: ShareMethod = "score") ->
     }
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ShareTest(HypothesisTest[Cross]):
     """``tested`` has the standard error of z, which the score test takes from ``null_share``."""
 

@@ -1,7 +1,7 @@
 """The rank tests: Mann–Whitney, Wilcoxon, Kruskal–Wallis and Friedman."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from math import copysign, inf, nan, sqrt
@@ -16,6 +16,7 @@ from statwright.analysis.inference.facts.anova import MOST_PAIRED, OneWay, Squar
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Pair, holm_pairs
 from statwright.core import words
+from statwright.core.frozen import frozen
 from statwright.core.spelling import other_verb
 from statwright.engine.abreast import Family, pieces_of
 from statwright.engine.in_step import in_step
@@ -32,7 +33,7 @@ Sums = tuple[Floats, Floats]
 _MOST_SIGNED, _PAIRS_AT_ONCE = 20, 21
 
 
-@dataclass(frozen=True)
+@frozen
 class RankSum:
     """A sum of ranks, with its mean and SD if the null hypothesis holds.
 
@@ -142,7 +143,7 @@ def _group_medians(samples: Samples[Tally], ranks: Sequence[Moments] = ()) -> li
     return groups
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class RankSumTest(HypothesisTest[Samples[Tally]]):
     """The estimate is Hodges and Lehmann's, which an ordinal has none of.
 
@@ -227,7 +228,7 @@ def friedman_chi_square(ranks: Sequence[Moments]) -> tuple[Statistic, Squares]:
     return Statistic.upper("χ²", n * (k - 1) * squares.share, ChiSquare(k - 1)), squares
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class RankAnova(HypothesisTest[Samples[Tally]]):
     """``squares`` are those of the ranks. On few values their own distribution is the sounder."""
 

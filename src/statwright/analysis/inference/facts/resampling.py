@@ -1,6 +1,6 @@
 """Permutation tests and bootstrap intervals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import sqrt
 
 import numpy as np
@@ -11,6 +11,7 @@ from statwright.analysis.inference.designs.resampled import FIGURES, ResampledCa
 from statwright.analysis.inference.figures import Asked, Bounded, NullDistribution, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, Inference
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.core.spelling import option, other_verb
 from statwright.numerics.arrays import Floats
 from statwright.numerics.decimals import difference
@@ -25,7 +26,7 @@ def _groups(cases: ResampledCases) -> list[GroupFigures]:
     return [GroupFigures(label, n, Bounded(figure), {name: figure}) for label, n, figure in each]
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Permutation(HypothesisTest[ResampledCases]):
     """``p_std_error`` is the error that random draws leave in the p-value."""
 
@@ -76,7 +77,7 @@ def _permuted(cases: ResampledCases, asked: Asked, mu: float, draws: int, seed: 
     return replace(found, symbol=symbol, value=found.value * scale, null=null)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class BootstrapInterval(Inference[ResampledCases]):
     """``resampled`` holds the estimate in each resample, and ``drawn`` their percentiles."""
 

@@ -1,6 +1,6 @@
 """The shape of a distribution: Shapiro–Wilk for normality, and Levene for spread."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from statwright.analysis.inference.figures import Asked, Bounded, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.frozen import frozen
 from statwright.engine.in_step import in_step
 from statwright.numerics.decimals import difference
 from statwright.numerics.moments import Moments
@@ -46,7 +47,7 @@ def distances(sample: Tally, centre: Centre) -> Moments:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Shapiro(HypothesisTest[Samples[Tally]]):
     """Each group is tested on its own, and the one at place ``worst`` departs most clearly."""
 
@@ -77,7 +78,7 @@ def shapiro(samples: Samples[Tally], asked: Asked, seed: int) -> Shapiro:
     return Shapiro("shapiro_wilk", samples, asked, w, groups=groups, worst=worst, n_tested=n)
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Levene(HypothesisTest[Samples[Tally]]):
     """``squares`` are those of the distances from each group's ``centre``."""
 

@@ -1,7 +1,7 @@
 """Welch's tests where the groups' sizes leave their curves too rough. Only the sizes decide."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import comb
 
 from statwright.analysis.inference.arithmetic import studentizing
@@ -10,6 +10,7 @@ from statwright.analysis.inference.facts.anova import Anova, OneWay
 from statwright.analysis.inference.facts.means import MeanTest
 from statwright.analysis.inference.figures import Bounded, Row, Statistic
 from statwright.analysis.inference.records import Pair
+from statwright.core.frozen import frozen
 from statwright.numerics.contrasts import dunnetts_c
 
 # A permutation test needs this many deals within α to say anything.
@@ -35,7 +36,7 @@ def _classical(figure: Bounded) -> Row:
     return {f"{name}_classical": end for name, end in figure.limits.items()}
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class PermutedWelch(MeanTest):
     """The larger p-value and the wider limits, of the ``usual`` test and the ``permuted`` one."""
 
@@ -74,7 +75,7 @@ def with_permuted_t(found: MeanTest, seed: int) -> MeanTest:
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ResampledWelch(Anova):
     """The larger p-value of the ``permuted`` F, and the ``simulated`` or else the ``usual`` one."""
 

@@ -1,7 +1,7 @@
 """Two columns of labels within the strata of a third: the Mantel–Haenszel test."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf, log, nan, sqrt
 from typing import ClassVar
 
@@ -12,6 +12,7 @@ from statwright.analysis.inference.facts.counts import chi_square_test, quadrati
 from statwright.analysis.inference.facts.proportions import odds_ratio, ratio_interval
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import HypothesisTest, largest
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 from statwright.numerics.distributions import Estimate
 
@@ -72,7 +73,7 @@ def equal_odds_ratios(strata: Floats, common: float) -> float:
     return chi_square_test(value, len(strata) - 1).p_value
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class MantelHaenszel(HypothesisTest[Cross]):
     """The design is the sum of the ``layers``, which are the levels of ``within``.
 
@@ -94,7 +95,7 @@ class MantelHaenszel(HypothesisTest[Cross]):
         return self.design.counts - self.expected
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class CommonOdds(MantelHaenszel):
     """For 2 × 2 tables. ``excess`` is that of their first cells over what is expected."""
 

@@ -1,7 +1,7 @@
 """The log-rank test, with the difference in time that it amounts to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import combinations
 from math import isnan
 from typing import ClassVar
@@ -10,6 +10,7 @@ from statwright.analysis.inference.designs.layout import Comparison
 from statwright.analysis.inference.facts.fitted_cells import joint_statistic, simes
 from statwright.analysis.inference.figures import Asked, Bounded, Row, Statistic
 from statwright.analysis.inference.records import GroupFigures, HypothesisTest, holm_pairs
+from statwright.core.frozen import frozen
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import MOST_PAIRED, Curves, SurvivalCurve
 from statwright.methods.survival.log_rank import LogRankSums
@@ -21,7 +22,7 @@ from statwright.numerics.estimates import Estimates, JointTest
 MOST_GROUPS = 100
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class LogRank(HypothesisTest[Comparison]):
     """Groups are compared in their mean time up to the ``horizon``.
 

@@ -1,6 +1,5 @@
 """The working of a test as a textbook sets it out, with the shaded tail."""
 
-from dataclasses import dataclass
 from math import isnan
 
 import numpy as np
@@ -12,6 +11,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.distributions import ChiSquare, FisherF, Normal, StudentT
 from statwright.numerics.laws.continuous import law_of
@@ -95,7 +95,7 @@ def _decision(usual: Statistic, found: Found, claim: str) -> str:
     return f"{p} is above {alpha}, so do not reject H₀. That does not show that H₀ is true."
 
 
-@dataclass(frozen=True, eq=False)
+@frozen(eq=False)
 class _Shape:
     """A null distribution at evenly spaced points: its height, and how much of that is shaded."""
 

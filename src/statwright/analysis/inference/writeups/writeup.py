@@ -1,14 +1,14 @@
 """The words that are particular to one test. The printer adds those that all tests share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
 from statwright.core.blocks import Block
 from statwright.core.findings import Finding
+from statwright.core.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Condition:
     """Something that a test needs, and that the data do not break. A broken one is a Finding.
 
@@ -22,7 +22,7 @@ class Condition:
 Check = Condition | Finding
 
 
-@dataclass(frozen=True)
+@frozen
 class Statement:
     """The estimate with its interval as a sentence, and each hypothesis as a clause.
 
@@ -35,7 +35,7 @@ class Statement:
     speaks_for_itself: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Writeup:
     """``working`` holds the formulas with these numbers in them.
 
