@@ -90,12 +90,12 @@ def test_a_peak_is_told_though_the_ranks_show_nothing():
     assert not [said for said in points(found) if "No other column" in said]
 
 
-@pytest.mark.parametrize(("first", "span"), [(63, "1963 to 1982"), (90, "1990 to 2009")])
-def test_years_of_two_digits_get_their_century(first, span):
+@pytest.mark.parametrize(("first", "last"), [(63, 82), (90, 9)])
+def test_years_of_two_digits_are_told_as_written(first, last):
     data = {"year": np.arange(first, first + 20) % 100, "level": np.arange(20.0) ** 2}
     found = sw.report(data)
-    assert f"from {span}" in found.conclusion
-    assert f"from 0 in {span[:4]} to 361 in {span[-4:]}" in points(found)[0]
+    assert f"from year {first} to {last}" in found.conclusion
+    assert f"from 0 in year {first} to 361 in year {last}" in points(found)[0]
 
 
 def test_dated_events_that_grow_rarer():

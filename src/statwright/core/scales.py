@@ -44,7 +44,9 @@ _AGREEMENTS = (
 _OTHER_ORDERS = (
     "terrible|very (poor|bad), poor|bad, below average, fair|average|ok(ay)?|neutral|neither .*,"
     "above average, good, very good, excellent",
-    "none, very low, low, med(ium)?|mid(dle)?|moderate|intermediate|normal|average, high,very high",
+    "none, very low, low, (fairly|somewhat) low,"
+    "med(ium)?|mid(dle)?|moderate|intermediate|normal|average,"
+    "(fairly|somewhat) high, high, very high",
     "none|absent|normal, minimal, mild|slight|light|minor, moderate, severe|heavy|major,"
     "very severe|critical|extreme",
     "xxs, xs|(extra|x) small, s|small, m|medium|midsize, l|large, xl|(extra|x) large, xxl, xxxl",

@@ -16,7 +16,9 @@ from statwright.table.table import Table
 
 MOST_IN_DESIGN, MOST_FACTORS = 6, 3
 _MOST_LEVELS, _UNEVEN = 12, 1.25
-_BLOCKING = re.compile(r"blo?c?k|rep(licate|lication)?|row|col(umn)?|order|period|run|position|b")
+_BLOCKING = re.compile(
+    r"blo?c?k|rep(licate|lication)?|(row|col(umn)?) ?(pos(ition)?)?|order|period|run|position|b"
+)
 
 
 def is_laid_out(table: Table, name: str) -> bool:

@@ -9,7 +9,6 @@ import numpy as np
 from statwright.charting.common import MOST_TOLD, Groups, grouped, shown, tallies
 from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
-from statwright.core.words import words_of
 from statwright.engine.in_step import in_step
 from statwright.methods.association import Relationship, binned, even_cuts
 from statwright.methods.restating.sample import rank_correlations
@@ -19,6 +18,7 @@ from statwright.numerics.arrays import Floats
 from statwright.numerics.moments import MomentsOf
 from statwright.numerics.quantiles import median
 from statwright.numerics.tally import Tally, TallyOf
+from statwright.reports.codes import names_kinds
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.records import STRONG_SKEW
 from statwright.table.column import Column
@@ -27,11 +27,6 @@ from statwright.table.table import Table
 
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
 _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
-_KINDS = re.compile(
-    r"(^| )(race|ethnicity|religion|occupation|industry|type|kind|category|species|variety|breed"
-    r"|strain|diet|treat(ment)?|trt|arm|method|brand|colou?r|marital|party|code)$"
-    r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair)$"
-)
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
     r"|no answer|refused|\(rare labels\)|"
@@ -173,7 +168,11 @@ class Profile:
         values = np.array([point.value for point in points])
         if not self.is_ordered or len(points) < 3 or not np.ptp(values):
             return "uneven"
-        if is_code(self.by) and all(point.span.first == point.span.last for point in points):
+        if (
+            is_code(self.by)
+            and points[0].label != "0"
+            and all(point.span.first == point.span.last for point in points)
+        ):
             return "uneven"
         if self.cliff:
             return "cliff"
@@ -233,10 +232,6 @@ def is_code(name: str) -> bool:
     """Whether a column is named as a kind or a place, so that its numbers may have no order."""
     is_place = name.isalpha() and unit_hint(name) in ("group", "place")
     return is_place or names_kinds(name)
-
-
-def names_kinds(name: str) -> bool:
-    return bool(_KINDS.search(words_of(name)))
 
 
 def leaning(table: Table, sample: Glimpse, target: str, pair: Relationship) -> float:

@@ -14,21 +14,22 @@ from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option, option_list
 from statwright.methods.restating.construction import Construction, find_construction
-from statwright.methods.restating.sample import rank_correlations, sample_of
+from statwright.methods.restating.sample import measurements, rank_correlations, sample_of
+from statwright.methods.restating.timing import is_earlier
 from statwright.methods.structure import text
 from statwright.methods.structure.axes import clocks_in
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
-from statwright.methods.structure.names import is_birth, is_key, unit_hint
+from statwright.methods.structure.names import duration_hint, is_birth, is_key, unit_hint
+from statwright.reports.codes import codes_of_rows, numbered_kinds
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.records import ReportRequest, point
 from statwright.reports.subject import far_candidates
-from statwright.reports.subject_names import is_arm
 from statwright.table.periods import first_days, spoken_day
 from statwright.table.structure import Structure
 from statwright.table.table import Table
-from statwright.table.time_axis import Clock, TimeAxis, are_years
+from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_years
 
 ANCHOR, _ALIKE, _MOST_ARMS = "what-a-row-is", 0.8, 8
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
@@ -167,6 +168,16 @@ class ReportRows:
             return ""
         is_yearly = clock.parts == ("year",) and not any(tally.value_at([0, 1, -1]).round() % 12)
         first, last = (_spoken(clock, end, is_yearly=is_yearly) for end in (tally.low, tally.high))
+        years = [n for n, part in zip(clock.columns, clock.parts, strict=True) if part == "year"]
+        if (
+            years
+            and table.column(years[0]).type == "number"
+            and are_short_years(self.sample.grouping(years[0]).values)
+        ):
+            # Nothing tells the century, but months and days need one for their calendar.
+            if is_yearly:
+                return f"from year {int(first) % 100} to {int(last) % 100}"
+            return f"from {first} to {last} (the century is a guess)"
         return f"from {first} to {last}" * (first != last)
 
     @property
@@ -226,19 +237,25 @@ class ReportRows:
             or (_NUMBERING.fullmatch(name) and own.count > _MOST_ARMS and not np.ptp(own.sizes))
         ]
 
-    @property
-    def _numbered_arms(self) -> list[str]:
-        """Diets 1 to 4 are four diets, and not more and more of one."""
-        sample = self.sample
-        return [
-            name
-            for name, column in sample.columns.items()
-            if column.type == "number" and not column.declared and is_arm(name)
-            if 2 < (own := sample.grouping(name)).count <= _MOST_ARMS and own.values[0] == 1
-            if np.all(np.diff(own.values) == 1)
-        ]
+    @lazy
+    def _numbered_kinds(self) -> list[str]:
+        passed = *self.roles.columns, *self.unit_columns
+        return [name for name in numbered_kinds(self.sample) if name not in passed]
 
-    @property
+    @lazy
+    def _times_within(self) -> list[str]:
+        """When something else happened during a follow-up, which no row can pass."""
+        sample, found = self.sample, list[str]()
+        for own in (one.follow_up for one in self.found.durations):
+            timed = (n for n in measurements(sample) if duration_hint(n) and n not in own.columns)
+            for name in timed if own.duration in sample.columns else ():
+                times, ends = sample.cells(name), sample.cells(own.duration)
+                is_within = not np.any(times > ends) and np.nanmax(times) > np.nanmedian(ends) / 4
+                found += [name] * bool(is_within and not is_earlier(name))
+        ended = {one.follow_up.duration for one in self.found.durations}
+        return [name for name in found if name not in ended]
+
+    @lazy
     def unmeasured(self) -> dict[str, str]:
         """The columns that say what a row is, each with what it says."""
         roles, axis = self.roles, self.found.axis
@@ -249,6 +266,8 @@ class ReportRows:
         dated = (rule for rule in self.built.rules if rule.kind == "date_part")
         parts = [rule.column for rule in dated if rule.sources[0] in times]
         said: dict[str, Sequence[str | None]] = {
+            "it is a code": codes_of_rows(self.sample),
+            "it is a time within the follow-up": self._times_within,
             "it only numbers the rows": self._row_numbers,
             "it says which rows belong together": self.unit_columns,
             "it is part of the time axis": [*times, *parts],
@@ -259,7 +278,7 @@ class ReportRows:
 
     def prepared(self, table: Table) -> Table:
         """No unit's number is a quantity, and in a report to share no unit or period is named."""
-        table = _with_grades_in_order(table).as_labels(*self._numbered_arms)
+        table = _with_grades_in_order(table).as_labels(*self._numbered_kinds)
         if not self.request.private:
             table = self.found.with_units_labelled(table)
             return table.as_labels(*(n for n in table.names("number") if n == self.roles.cluster))

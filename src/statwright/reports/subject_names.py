@@ -136,11 +136,6 @@ def as_treatment(name: str) -> float:
     return has_word(_TREATMENTS, name) - 0.1 * has_word("dose group grp drug", name)
 
 
-def is_arm(name: str) -> bool:
-    """Whether a column's values would name treatments, and not measure one."""
-    return has_word("treat(ment)? trt arm diet condition method variety variant", name) == 1
-
-
 def hints_in(name: str, names: Collection[str] = ()) -> dict[str, float]:
     """The surest kind of word in a name. One that many of the ``names`` share counts for half."""
     spoken = words_of(name)

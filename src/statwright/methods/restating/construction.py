@@ -90,10 +90,12 @@ def find_construction(
         *_date_parts(sample),
         *(r for pair, rho in close.items() if rho >= _SAME_ORDER for r in _function(sample, *pair)),
     ]
+    of_flags = list(_of_flags(sample, units))
+    exact += (rule for rule in of_flags if rule.kind == "function")
     rules = [
         *arithmetic_rules(sample, {rule.column for rule in exact}),
         *exact,
-        *_of_flags(sample, units),
+        *of_flags,
         *(_lags(numbers) if in_time else ()),
         *_ranges(sample, numbers),
         *_among_labels(sample, units),
@@ -181,7 +183,7 @@ def _conditionals(sample: Glimpse) -> Iterator[ColumnRule]:
                 own = sample.grouping(other)
                 code, given = own.codes[absent.argmin()], own.codes[~absent]
                 is_apart = code >= 0 and np.all(given == code) and own.n >= 0.9 * sample.n
-                if is_apart and len(given) >= 0.95 * own.sizes[code]:
+                if is_apart and len(given) >= (0.8 if detail == "0" else 0.95) * own.sizes[code]:
                     yield ColumnRule("conditional", name, (other,), detail=detail)
                     break
 

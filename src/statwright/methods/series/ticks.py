@@ -46,7 +46,7 @@ class StepScale:
     """Times off the calendar: step 0 is at ``origin``, and a ``cycle`` of them may make a year.
 
     Steps that came as labels have ``names``. A further one is a ``prefix`` and its number, if the
-    labels have numbers.
+    labels have numbers. Years of two digits ``wrap`` from 99 to 0.
     """
 
     origin: float = 0
@@ -54,9 +54,11 @@ class StepScale:
     cycle: int | None = None
     names: Mapping[int, str] = field(default_factory=dict)
     prefix: str | None = None
+    wrap: bool = False
 
     def place(self, step: int) -> float:
-        return float(f"{self.origin + step * self.size:.12g}")
+        place = float(f"{self.origin + step * self.size:.12g}")
+        return place % 100 if self.wrap else place
 
     def label(self, step: int) -> str:
         if step in self.names:
@@ -209,7 +211,8 @@ def _looked_up(distinct: pl.Series, ticks: Ints, values: pl.Series) -> pl.Series
 
 
 def _of_numbers(time: str, values: Floats) -> tuple[Ints, StepScale | None, bool]:
-    values = in_full(values) if time_part(time) == "year" and are_short_years(values) else values
+    are_short = time_part(time) == "year" and are_short_years(values)
+    values = in_full(values) - 1900 if are_short else values
     low, high, are_whole = values.min(), values.max(), bool((values % 1 == 0).all())
     named = time_part(time) == "year" and low >= 1000 and high < 9999
     if named or (low >= _FIRST_YEAR and high <= _LAST_YEAR):
@@ -222,7 +225,9 @@ def _of_numbers(time: str, values: Floats) -> tuple[Ints, StepScale | None, bool
     steps = (values - low) / (size or 1)
     if np.abs(steps - steps.round()).max() > 0.1 or steps.max() > 50 * len(values):
         _refuse(time, "its numbers are not evenly spaced")
-    return steps.round().astype(np.intp), StepScale(low, size if len(gaps) else 1), False
+    size = size if len(gaps) else 1
+    scale = StepScale(low, size, 1 if are_short and size == 1 else None, wrap=are_short)
+    return steps.round().astype(np.intp), scale, False
 
 
 def _of_years(values: Floats) -> tuple[Ints, StepScale | None]:

@@ -165,7 +165,8 @@ def _is_quantity(glimpse: Glimpse, unit: Unit, alike: Likeness) -> bool:
     if not (is_named or unit.is_even or is_coded(glimpse, unit.column)):
         return True
     if unit.hint == "individual":
-        return False
+        # Many rows have no children, and ever fewer have one, two or three.
+        return bool(groups.values[0] == 0 and groups.count < _MANY and _dwindles(groups))
     if _favours_round_values(groups):
         return True
     if any(_is_rough(glimpse, groups, c) for c in unit.constants):

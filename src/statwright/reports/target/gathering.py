@@ -31,7 +31,7 @@ from statwright.reports.counted import as_cases
 from statwright.reports.links import panel_units
 from statwright.reports.modelled_profiles import LinkTold, link_told
 from statwright.reports.pair_charts import draw
-from statwright.reports.profiles import leaning, names_kinds
+from statwright.reports.profiles import leaning
 from statwright.reports.rates import EventRate
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, ReportRows
@@ -69,7 +69,8 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         _require_variation(shown, target)
     aside = ColumnsAside.of(shown, target, rows)
     names = [name for name in analysable(shown) if name != target and name not in aside.reasons]
-    rate, coded = aside.rate, _with_codes_as_labels(shown, names, rows)
+    series = rows.roles.time.within if rows.roles.time else ()
+    rate, coded = aside.rate, shown.as_labels(*(name for name in names if name in series))
     coded = privacy.for_models(coded) if request.private and coded is not shown else coded
     rated, shown_as = (rate.added_to(coded), rate.name) if rate else (coded, target)
     found, untested = associations(rated, target, names, rows)
@@ -142,20 +143,6 @@ def _if_so(table: Table, target: str, request: ReportRequest) -> TargetEvidence 
     with suppress(StatwrightError):
         return gather(table, target, request)
     return None
-
-
-def _with_codes_as_labels(table: Table, names: Sequence[str], rows: ReportRows) -> Table:
-    """A panel's series, and kinds that are numbered from 0 or 1 with few numbers left out."""
-    table = table.as_labels(*(n for n in names if rows.roles.time and n in rows.roles.time.within))
-    named = (n for n in names if names_kinds(n) and table.column(n).type == "number")
-    tallies = {name: table.tally(name) for name in named if not table.column(name).declared}
-    return table.as_labels(
-        *(
-            name
-            for name, own in tallies.items()
-            if own.is_whole and own.low in (0, 1) and max(2, 0.8 * own.high) < len(own) <= own.n / 4
-        )
-    )
 
 
 def _told(

@@ -63,9 +63,11 @@ def exact_link(table: Table, target: str, leaked: Sequence[str], rows: ReportRow
     if not table.column(target).is_labelled or rows.roles.weights:
         return ""
     for name in (name for name in leaked if table.tally(name).n >= 0.95 * table.n):
+        if name != treatment and rows.built.ties(name, target):
+            continue
         if 1 < len(table.tally(name)) <= (_FEW_LABELS if name == treatment else 2):
             said = contrast(Profile.of(table, target, name, private=private))
-        elif table.column(name).type == "number" and not rows.built.ties(name, target):
+        elif table.column(name).type == "number":
             said = contrast(Profile.of(table, name, target, private=private))
         else:
             continue

@@ -1,0 +1,86 @@
+"""Numbers that are no amounts, and so have no mean: numbered kinds, codes and counters."""
+
+import re
+
+import numpy as np
+
+from statwright.core.words import words_of
+from statwright.methods.restating.timing import is_background
+from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.names import is_key, is_occasion, unit_hint
+
+_KINDS = re.compile(
+    r"(^| )(race|ethnicity|religion|occupation|industry|type|kind|category|species|variety|breed"
+    r"|strain|diet|treat(ment)?|trt|arm|method|brand|colou?r|marital|party|code|status|cause"
+    r"|condition|variant|sector|department|dept)$"
+    r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair"
+    r"|season|state|country|location|zone|channel|source|reason)$"
+)
+_CODE = re.compile(r"(^| )(id|zip|postcode|fips|sku)$|code$")
+_MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class)$")
+_GRADED = re.compile(
+    r"dose|conc|dens|depth|level|rank|rating|score|stage|grade|size|dist|count|^[nxy]$|^num"
+)
+_MOST_LAID_OUT, _FEW_COLUMNS, _FEWEST_COUNTED = 8, 8, 12
+
+
+def names_kinds(name: str) -> bool:
+    return bool(_KINDS.search(words_of(name)))
+
+
+def _whole(sample: Glimpse) -> list[str]:
+    numbers = (n for n, c in sample.columns.items() if c.type == "number" and sample.may_label(n))
+    return [n for n in numbers if (own := sample.grouping(n)).count > 2 and own.values[0] >= 0]
+
+
+def is_counter(sample: Glimpse, name: str) -> bool:
+    """Whether a number goes up by one every so often down the table, as that of a day does."""
+    if sample.columns[name].type != "number" or sample.grouping(name).count <= _FEWEST_COUNTED:
+        return False
+    steps, groups = np.diff(sample.cells(name)), sample.grouping(name)
+    moves = steps[steps != 0]
+    is_level = groups.sizes.max() <= 3 * np.median(groups.sizes)
+    return bool(is_level and np.mean(moves == 1) > 0.8 and sample.is_whole(name))
+
+
+def _is_code(sample: Glimpse, name: str) -> bool:
+    """A name that may be a count's must be borne out, as by numbers that are all of one length."""
+    spoken, values = words_of(name), sample.grouping(name).values
+    if values[0] < 1 or is_occasion(name):
+        return False
+    if is_key(name) or _CODE.search(spoken):
+        return True
+    if not _MAY_BE_CODE.search(spoken) or re.match("n(um(ber)?)?( |$)|total", spoken):
+        return False
+    is_fixed = "index" not in spoken and values[0] >= 1000
+    is_fixed &= len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+    is_in_runs = np.count_nonzero(np.diff(sample.cells(name))) < len(values) <= sample.n / 4
+    return bool(is_fixed or is_in_runs or is_counter(sample, name))
+
+
+def codes_of_rows(sample: Glimpse) -> list[str]:
+    """Codes that too few rows share for their groups to be compared."""
+    rare = (n for n in _whole(sample) if sample.grouping(n).count > sample.grouping(n).n / 4)
+    return [name for name in rare if _is_code(sample, name)]
+
+
+def numbered_kinds(sample: Glimpse) -> list[str]:
+    """Diets 1 to 4 are four diets, and not more and more of one."""
+
+    def is_kind(name: str) -> bool:
+        own = sample.grouping(name)
+        is_run = own.values[0] <= 1 and own.count > 0.8 * own.values[-1]
+        if own.count > own.n / 3:
+            return False
+        if (is_run and names_kinds(name)) or (own.count <= own.n / 4 and _is_code(sample, name)):
+            return True
+        is_laid_out = own.values[[0, -1]].tolist() == [1, own.count] and not np.ptp(own.sizes)
+        is_ordered = is_occasion(name) or is_background(name) or _GRADED.search(words_of(name))
+        return (
+            is_laid_out
+            and own.count <= _MOST_LAID_OUT
+            and len(sample.columns) <= _FEW_COLUMNS
+            and not (is_ordered or unit_hint(name) == "category")
+        )
+
+    return list(filter(is_kind, _whole(sample)))
