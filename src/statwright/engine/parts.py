@@ -214,17 +214,19 @@ class InMemory:
         kept: list[list[Any]] = [[] for _ in range(one.width)]
         dealt: list[list[Any]] = [[] for _ in range(one.targets or 0)]
 
-        def state_of(at: int) -> Any:
-            made = _value(one.parts, at)
+        def state_of(made: PartOutput) -> Any:
             for values, item in zip(kept, made.kept, strict=True):
                 values.append(item)
             for to, piece in made.dealt:
                 dealt[to].append(piece)
             return made.state
 
-        states = map(state_of, sorted(one.wanted))
+        states = map(state_of, self._made(one))
         state = reduce(one.merge, states) if one.merge else list(states)
         return one.outcome(map(Field, kept), Field(dealt), state)
+
+    def _made(self, one: Pass) -> Iterable[PartOutput]:
+        return (_value(one.parts, at) for at in sorted(one.wanted))
 
     def store(
         self, parts: Parts[Iterable[Sequence[Any]]], width: int, work: str
@@ -242,10 +244,8 @@ class InThreads(InMemory):
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
 
-    def reduce(
-        self, parts: Parts[T], merge: Callable[[T, T], T], only: Sequence[int], work: str
-    ) -> T:
-        return reduce(merge, in_threads(partial(_value, parts), only, work))
+    def _made(self, one: Pass) -> Iterable[PartOutput]:
+        return in_threads(partial(_value, one.parts), sorted(one.wanted), one.work)
 
 
 def _value(parts: Parts[T], at: int) -> T:

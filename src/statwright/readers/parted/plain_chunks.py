@@ -58,11 +58,11 @@ def _count_padded(content: bytes, separator: int) -> int | None:
         for mark in edges:
             is_edge |= own == mark
         is_padded = is_edge[:-2] & (own[1:-1] == ord("0"))
-        count += np.count_nonzero(is_padded & (own[2:] - np.uint8(ord("0")) < 10))
+        count += int(np.count_nonzero(is_padded & (own[2:] - np.uint8(ord("0")) < 10)))
         for is_blank in (own == mark for mark in blanks):
             if (is_edge[:-1] & is_blank[1:]).any() or (is_blank[:-1] & is_edge[1:]).any():
                 return None
-    return int(count)
+    return count
 
 
 def _lines(content: bytes, numbers: Sequence[int]) -> bytes:
