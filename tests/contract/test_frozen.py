@@ -33,7 +33,7 @@ def kinds(request):
     return Base, Longer
 
 
-def test_a_subclass_may_be_made_before_its_base(kinds):
+def test_fields_take_their_defaults_and_are_inherited(kinds):
     base, longer = kinds
     assert asdict(longer("a", size=2)) == {"name": "a", "parts": (), "note": "", "size": 2}
     assert repr(base("a", (1,), "hidden")).endswith("Base(name='a', parts=(1,))")
@@ -51,6 +51,9 @@ def test_records_are_checked_and_cannot_change(kinds):
         replace(longer("a", size=1), name="")
     with pytest.raises(TypeError, match="size"):
         longer("a")
+    for wrong in (lambda: longer("a", (), "", 1), lambda: base("a", name="b"), lambda: base(nam="a")):
+        with pytest.raises(TypeError, match="argument"):
+            wrong()
     with pytest.raises(FrozenInstanceError):
         base("a").name = "b"
     with pytest.raises(FrozenInstanceError):

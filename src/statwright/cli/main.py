@@ -1,8 +1,8 @@
 """The ``statwright`` command."""
 
+import atexit
 import codecs
 import errno
-import gc
 import io
 import os
 import sys
@@ -84,7 +84,14 @@ def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
     return anyascii(error.object[error.start : error.end]), error.end
 
 
+def _leave(ending: list[int]) -> None:
+    """Once all else that runs at exit has, spare Python the freeing of its modules and arrays."""
+    if ending:
+        os._exit(ending[0])
+
+
 def run() -> NoReturn:
+    atexit.register(_leave, ending := list[int]())
     process.tune(sys.argv[1:])
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Help has signs that a code page such as cp1252 lacks.
@@ -103,6 +110,5 @@ def run() -> NoReturn:
         status = 0 if error.errno == errno.EPIPE else USER_ERROR
         if status:
             print(f"Cannot write the output: {error.strerror}.", file=sys.stderr)
-    # Nothing need be collected on the way out.
-    gc.freeze()
+    ending.append(status)
     sys.exit(status)

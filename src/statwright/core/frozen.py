@@ -1,12 +1,11 @@
 """Frozen dataclasses that cost little to define.
 
-``dataclass(frozen=True)`` compiles six methods for each class, which would take a fifth of a small
-report's time. Here they are shared, and ``__init__`` is compiled for the first instance.
+``dataclass(frozen=True)`` compiles six methods for each class, which would take a quarter of a
+small report's time. These are not compiled.
 """
 
 from collections.abc import Callable
-from copy import copy
-from dataclasses import FrozenInstanceError, dataclass, field, fields, make_dataclass
+from dataclasses import MISSING, FrozenInstanceError, dataclass, field, fields
 from functools import cache, partial
 from typing import Any, TypeVar, dataclass_transform, overload
 
@@ -23,14 +22,10 @@ def frozen(cls: Any = None, /, *, eq: bool = True, kw_only: bool = False) -> Any
     if cls is None:
         return partial(frozen, eq=eq, kw_only=kw_only)
 
-    def first_init(self: Any, /, *args: Any, **kwargs: Any) -> None:
-        cls.__init__ = _compiled_init(cls)
-        cls.__init__(self, *args, **kwargs)
-
     # Without one, dataclass writes a docstring from the signature, which is slow.
     cls.__doc__ = cls.__doc__ or cls.__name__
     dataclass(cls, init=False, repr=False, eq=False, kw_only=kw_only)
-    methods: dict[str, Any] = {"__init__": first_init, "__repr__": _shown}
+    methods: dict[str, Any] = {"__init__": _init_of(cls), "__repr__": _shown}
     methods |= {"__setattr__": _refuse, "__delattr__": _refuse}
     methods |= {"__eq__": _equal, "__hash__": _hashed} if eq else {}
     for name, method in methods.items():
@@ -39,12 +34,33 @@ def frozen(cls: Any = None, /, *, eq: bool = True, kw_only: bool = False) -> Any
     return cls
 
 
-def _compiled_init(cls: Any) -> Any:
-    own = [(one.name, one.type, copy(one)) for one in fields(cls)]
-    namespace = {name: getattr(cls, name, None) for name in ("__doc__", "__post_init__")}
-    namespace = {name: value for name, value in namespace.items() if value}
-    twin = make_dataclass(cls.__name__, own, namespace=namespace, frozen=True, repr=False, eq=False)
-    return vars(twin)["__init__"]
+def _init_of(cls: Any) -> Callable[..., None]:
+    every, is_checked = fields(cls), hasattr(cls, "__post_init__")
+    positional = [one.name for one in every if one.init and not one.kw_only]
+    places = {one.name: len(every) for one in every if one.init}
+    places |= {name: at for at, name in enumerate(positional)}
+    defaults = {one.name: one.default for one in every}
+    unset = [(one.name, one.default_factory) for one in every if one.default is MISSING]
+
+    def init(self: Any, /, *args: Any, **kwargs: Any) -> None:
+        if len(args) > len(positional):
+            raise TypeError(f"{cls.__name__} takes at most {len(positional)} positional arguments")
+        own = self.__dict__
+        own.update(defaults)
+        own.update(zip(positional, args, strict=False))
+        for name, value in kwargs.items():
+            if places.get(name, -1) < len(args):
+                raise TypeError(f"{cls.__name__} got an unknown or repeated argument {name!r}")
+            own[name] = value
+        for name, factory in unset:
+            if own[name] is MISSING:
+                if factory is MISSING:
+                    raise TypeError(f"{cls.__name__} lacks the argument {name!r}")
+                own[name] = factory()
+        if is_checked:
+            self.__post_init__()
+
+    return init
 
 
 @cache

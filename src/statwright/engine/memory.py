@@ -171,7 +171,7 @@ class MemoryEngine:
     def distinct(self, name: str, most: int) -> Distinct:
         values = self.series(name)
         present = len(values) - values.null_count()
-        if self.weights is None and values.drop_nulls().n_unique() == present:
+        if self.weights is None and self.stored[name].all_differ:
             first = values.drop_nulls().bottom_k(most).sort() if most else ()
             return Distinct(present, present, tuple((value, 1) for value in first))
         counts = counts_of({"value": values}, self.weights)

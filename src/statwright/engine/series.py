@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from statwright.core import words
 from statwright.core.level_order import MOST_ORDERED, in_usual_order
@@ -27,9 +28,15 @@ def to_array(series: pl.Series) -> Floats | Ints:
 
 def to_codes(labels: pl.Series) -> Ints:
     """A copy of NumPy's own, since bincount would copy a read-only array on every call."""
+    return short_codes(labels).astype(np.intp)
+
+
+def short_codes(labels: pl.Series) -> NDArray[np.integer]:
+    """The codes in few bytes each, with -1 in the gaps."""
     codes = labels.to_physical()
-    codes = codes.cast(pl.Int32).fill_null(-1) if codes.null_count() else codes
-    return codes.to_numpy().astype(np.intp)
+    if codes.null_count():
+        codes = codes.cast(pl.Int16 if codes.dtype == pl.UInt8 else pl.Int32).fill_null(-1)
+    return codes.to_numpy()
 
 
 def is_gap(series: pl.Series) -> pl.Series:

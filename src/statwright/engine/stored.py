@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.lazy import lazy
-from statwright.engine.series import to_array, to_codes
+from statwright.engine.series import short_codes, to_array
 from statwright.numerics.arrays import CACHED, Floats, Ints, is_known, slices
 from statwright.numerics.tally import Tally, rank
 
@@ -33,18 +33,26 @@ class Stored:
         return to_array(self.series)
 
     @lazy
-    def _convert(self) -> Callable[[pl.Series], Any]:
-        """Polars lists all of a column's levels whenever it is asked for its type."""
-        return to_codes if self.series.dtype == pl.Enum else to_array
+    def _codes(self) -> Any:
+        """Those of labels, in few bytes. Polars lists all the levels whenever it is asked a type."""
+        return short_codes(self.series) if self.series.dtype == pl.Enum else None
 
     def piece(self, rows: slice) -> Any:
         """Those rows of the ``array``, without making it."""
         if "array" in vars(self):
             return self.array[rows]
-        return self._convert(self.series.slice(rows.start, rows.stop - rows.start))
+        if self._codes is not None:
+            return self._codes[rows].astype(np.intp)
+        return to_array(self.series.slice(rows.start, rows.stop - rows.start))
 
     def chunk_lengths(self) -> list[int]:
         return self.series.chunk_lengths()
+
+    @lazy
+    def all_differ(self) -> bool:
+        """Whether no value is repeated."""
+        present = self.series.drop_nulls()
+        return present.n_unique() == len(present)
 
     @lazy
     def gaps(self) -> Ints:
@@ -58,7 +66,7 @@ class Stored:
         return self.piece(slice(0, n)) if n > LONG_ROWS else self.array
 
     def tally(self, weights: Floats | None) -> Tally:
-        if self._tally is None and self._convert is to_codes:
+        if self._tally is None and self.series.dtype == pl.Enum:
             self._tally = Tally.of(self._whole(), weights)
         elif self._tally is None:
             self._tally, self._ranks = rank(self._whole(), weights)

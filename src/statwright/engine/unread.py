@@ -87,7 +87,7 @@ class Unread(Stored):
 
     def __init__(self, file: ColumnFile, place: int, ends: tuple[Any, Any]) -> None:
         self.file, self.place, self.ends = file, place, ends
-        self.n_rows, self.n_passes, self._convert = file.borders[-1], 0, _finite_array
+        self.n_rows, self.n_passes = file.borders[-1], 0
 
     @lazy
     def series(self) -> pl.Series:
@@ -96,6 +96,9 @@ class Unread(Stored):
     @property
     def is_held(self) -> bool:
         return "series" in vars(self)
+
+    def piece(self, rows: slice) -> Floats:
+        return _finite_array(self.series[rows])
 
 
 class FileEngine(MemoryEngine):

@@ -1,6 +1,7 @@
 """Array types, and small operations that several statistics share."""
 
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ WHOLE_BELOW = 2.0**53
 CACHED = 1 << 16
 """Temporary arrays of this many values stay in the cache."""
 DEFAULT_SEED = 1
+_FEW_CODES = 5
 
 
 def is_known(values: Floats | Ints) -> Flags:
@@ -73,6 +75,10 @@ def distinct_rows(rows: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 def sorted_by_code(codes: Ints) -> tuple[Ints, dict[int, slice]]:
     """A stable order of the rows, and the stretch of it for each code from 0 that occurs."""
+    if (top := int(codes.max(initial=-1))) < _FEW_CODES:
+        found = [np.flatnonzero(codes == code) for code in range(-1, top + 1)]
+        runs = enumerate(pairwise(accumulate(map(len, found))))
+        return np.concatenate(found), {code: slice(a, b) for code, (a, b) in runs if a < b}
     shifted = codes + 1
     ends = np.cumsum(np.bincount(shifted, minlength=1))
     # NumPy's stable sort is a radix sort for keys of up to 16 bits.

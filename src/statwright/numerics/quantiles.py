@@ -68,10 +68,11 @@ def trimmed_mean(tally: Tally, trim: float = 0.1) -> float:
         start, end = max(cut - before, 0), min(stop - before, block.n)
         if start >= end:
             return []
-        first, last = np.searchsorted(block.cumulative, [start + 1, end])
+        first, last = ends = block.places_of([start + 1, end])
+        through = block.cases_through(ends)
         shares, values = block.counts[first : last + 1].copy(), block.values[first : last + 1]
-        shares[0] = block.cumulative[first] - start
-        shares[-1] -= block.cumulative[last] - end
+        shares[0] = through[0] - start
+        shares[-1] -= through[1] - end
         shares /= kept
         return [(weighted_sum(values, shares), values[0], values[-1])]
 

@@ -26,6 +26,9 @@ from statwright.numerics.moments import Moments
 T = TypeVar("T")
 # A float of four bytes holds every half up to this.
 _SHORT_RANKS = 1 << 23
+_STRIDE = 64
+Entries = Callable[["Tally", Any], Any]
+"""Something for each value of a tally, given the cases below each."""
 
 
 def _all_whole(values: Floats) -> bool:
@@ -129,6 +132,37 @@ class Tally:
         return np.cumsum(self.counts)
 
     @lazy
+    def _marks(self) -> Floats:
+        """The cases before each stride of values. For a few places they spare ``cumulative``."""
+        starts = np.arange(0, len(self), _STRIDE)
+        return np.append(0, np.add.reduceat(self.counts, starts).cumsum()[:-1])
+
+    def _running(self, strides: Ints) -> Floats:
+        """``cumulative`` along each of these strides. Past the last value it goes on rising."""
+        counts = self.counts.take(strides[..., None] * _STRIDE + np.arange(_STRIDE), mode="clip")
+        return self._marks[strides][..., None] + counts.cumsum(axis=-1)
+
+    def _are_few(self, wanted: ArrayLike) -> bool:
+        return len(self) > max(CACHED, 2 * _STRIDE * np.size(wanted))
+
+    def places_of(self, positions: ArrayLike) -> Ints:
+        """The place among the values of the case at each position, counted from 1."""
+        if self._are_few(positions):
+            strides = np.asarray(np.searchsorted(self._marks[1:], positions))
+            before = ~(self._running(strides) >= np.asarray(positions)[..., None])
+            places = strides * _STRIDE + before.sum(axis=-1)
+        else:
+            places = np.searchsorted(self.cumulative, positions)
+        return np.minimum(places, len(self) - 1)
+
+    def cases_through(self, places: Ints) -> Floats:
+        """How many cases lie at or below the value at each place."""
+        if not self._are_few(places):
+            return self.cumulative[places]
+        strides, within = np.divmod(np.asarray(places)[..., None], _STRIDE)
+        return np.take_along_axis(self._running(strides[..., 0]), within, -1)[..., 0]
+
+    @lazy
     def n(self) -> int:
         return int(self.counts.sum())
 
@@ -167,8 +201,7 @@ class Tally:
 
     def nth(self, positions: ArrayLike) -> Floats:
         """The order statistics, counted from 1. Positions past either end give that end."""
-        places = np.searchsorted(self.cumulative, positions)
-        return self.values[np.minimum(places, len(self) - 1)]
+        return self.values[self.places_of(positions)]
 
     def value_at(self, places: ArrayLike) -> Floats:
         """The distinct values at these places from 0. Negative places count from the end."""
@@ -181,7 +214,7 @@ class Tally:
     def count_below(self, limits: ArrayLike, *, inclusive: bool = False) -> Floats:
         """How many cases lie below each limit."""
         places = self.places_below(limits, inclusive=inclusive)
-        return np.where(places > 0, self.cumulative[places - 1], 0.0)
+        return np.where(places > 0, self.cases_through(np.maximum(places - 1, 0)), 0.0)
 
     def between(self, low: float, high: float) -> "Tally":
         """The part from ``low`` to ``high``, both included."""
@@ -191,20 +224,24 @@ class Tally:
 
 def locate(values: Floats | Ints, weights: Floats | None = None) -> tuple[Tally, Ints]:
     """The tally, and each row's place among its values: -1 where the row is missing."""
-    return _looked_up(values, weights, lambda tally: np.arange(len(tally)), -1)
+    return _looked_up(values, weights, lambda tally, _: np.arange(len(tally)), -1)
 
 
 def rank(values: Floats | Ints, weights: Floats | None = None) -> tuple[Tally, Floats]:
     """The tally, and each row's midrank or NaN, in floats of four bytes if those hold it."""
 
-    def midranks(tally: Tally) -> Any:
-        return tally.midranks.astype(np.float32 if tally.n < _SHORT_RANKS else np.float64)
+    def midranks(tally: Tally, below: Any) -> Any:
+        ranks = tally.counts.astype(np.float32 if tally.n < _SHORT_RANKS else np.float64)
+        ranks += 1
+        ranks /= 2
+        ranks += below.astype(ranks.dtype)
+        return ranks
 
     return _looked_up(values, weights, midranks, np.nan)
 
 
 def _looked_up(
-    values: Floats | Ints, weights: Floats | None, entries: Callable[[Tally], Any], gap: float
+    values: Floats | Ints, weights: Floats | None, entries: Entries, gap: float
 ) -> tuple[Tally, Any]:
     """Each row gets the entry of its value."""
     if values.dtype.kind != "f":
@@ -224,11 +261,11 @@ def _looked_up(
 
 
 def _by_counting(
-    codes: Ints, weights: Floats | None, entries: Callable[[Tally], Any], gap: float
+    codes: Ints, weights: Floats | None, entries: Entries, gap: float
 ) -> tuple[Tally, Any]:
     """Labels and whole numbers in a narrow range need no sorting."""
     tally = Tally.of(codes, weights)
-    own = entries(tally)
+    own = entries(tally, tally.counts.cumsum() - tally.counts)
     by_code = np.full(int(tally.values.max(initial=-1)) + 2, gap, own.dtype)
     by_code[tally.values.astype(np.intp)] = own
     return tally, by_code.take(codes)
@@ -254,7 +291,7 @@ def _by_sorting(
     values: Floats,
     missing: Ints,
     weights: Floats | None,
-    entries: Callable[[Tally], Any],
+    entries: Entries,
     gap: float,
 ) -> tuple[Tally, Any]:
     ordered, order = _sorted_with_order(values, len(values) - len(missing))
@@ -268,7 +305,7 @@ def _by_sorting(
         counts = np.add.reduceat(weights[order], firsts)
     tally = Tally(ordered.take(firsts), counts)
     tally.values += 0.0  # -0.0 becomes 0.0
-    own, passed = entries(tally), -1
+    own, passed = entries(tally, firsts if weights is None else counts.cumsum() - counts), -1
     found = np.empty(len(values), own.dtype)
     for rows in slices(len(order), CACHED):
         runs = starts[rows].cumsum()

@@ -1,6 +1,7 @@
-"""On a cluster each pass is a job, so a report asks early for what it is sure to need later."""
+"""A report asks early for what it is sure to need, which spares jobs and fills idle cores."""
 
 from functools import partial
+from operator import call
 from typing import Any
 
 from statwright.reports.records import ReportRequest
@@ -15,7 +16,10 @@ def sort_columns(table: Table) -> None:
 
 
 def rows_of(table: Table, request: ReportRequest) -> ReportRows:
-    """What a row is. Meanwhile a cluster sorts or counts each column, and the table keeps that."""
+    """What a row is. Meanwhile each column is sorted or counted, and the table keeps that."""
+    if table.in_memory:
+        steps: list[Any] = [partial(_with_rules, table, request), partial(sort_columns, table)]
+        return table.each(call, steps, "Sorting")[0]
     if not table.shares_passes:
         return ReportRows.of(table, request)
 
@@ -28,6 +32,12 @@ def rows_of(table: Table, request: ReportRequest) -> ReportRows:
 
     counts: list[Any] = [partial(table.distinct, n, 0) for n in table.names("text", "identifier")]
     return table.together(with_units_listed, partial(sort_columns, table), *counts)[0]
+
+
+def _with_rules(table: Table, request: ReportRequest) -> ReportRows:
+    rows = ReportRows.of(table, request)
+    _ = rows.built
+    return rows
 
 
 def count_rows(table: Table, rows: ReportRows) -> None:

@@ -9,7 +9,6 @@ from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
-from statwright.methods.changes import changes_of
 from statwright.methods.restating.timing import are_kindred, is_background, is_earlier
 from statwright.methods.structure.names import is_occasion
 from statwright.reports.rows import Honouring, ReportRows
@@ -292,6 +291,8 @@ def _of_changes(table: Table, rows: ReportRows, names: Sequence[str]) -> list[Re
     ordered = [name for name in names if table.column(name).type != "category"]
     if rows.roles.time is None or len(ordered) < 2:
         return []
+    from statwright.methods.changes import changes_of
+
     changes = changes_of(replace(table, structure=rows.roles), ordered, relative=True)
     return every_pair(changes, ordered, WEAKEST)
 
