@@ -16,7 +16,6 @@ _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
 _HEAP_BYTES = 1 << 30
 _AMPLE = 1_000_000_000
 _MOSTLY_ARITHMETIC = {"regress", "learn", "predict", "simulate"}
-_TEXT = (".csv", ".tsv", ".txt")
 
 
 def tune(tokens: list[str]) -> None:
@@ -29,15 +28,10 @@ def tune(tokens: list[str]) -> None:
     if sys.platform == "linux" and not _MOSTLY_ARITHMETIC.intersection(tokens[:1]) and _is_zen_4():
         os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR")
     if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
-        # Huge pages, and holding freed ones a while, make Polars quicker for about a tenth more
-        # memory. A regression holds little but its table, so there that tenth would set the peak,
-        # unless its cells are first read as text.
-        tight, text = _is_tight(tokens), any(token.lower().endswith(_TEXT) for token in tokens)
-        lean = tight or (tokens[:1] == ["regress"] and not text)
-        huge, hold_ms = ("0", 20) if lean else ("1", 200)
-        os.environ.setdefault("POLARS_THP", huge)
+        # Holding freed pages a while spares faulting them in again.
+        tight = _is_tight(tokens)
+        ours = f"dirty_decay_ms:{20 if tight else 200},muzzy_decay_ms:0"
         # Any parent process that imported Polars has set this one, so it is added to.
-        ours = f"dirty_decay_ms:{hold_ms},muzzy_decay_ms:0"
         inherited = os.environ.get("_RJEM_MALLOC_CONF")
         os.environ["_RJEM_MALLOC_CONF"] = f"{inherited},{ours}" if inherited else ours
         _keep_one_heap(huge_pages=not tight)
