@@ -51,9 +51,9 @@ def test_records_are_checked_and_cannot_change(kinds):
         replace(longer("a", size=1), name="")
     with pytest.raises(TypeError, match="size"):
         longer("a")
-    for wrong in (lambda: longer("a", (), "", 1), lambda: base("a", name="b"), lambda: base(nam="a")):
+    for given, named in ((["a", (), "", 1], {}), (["a"], {"name": "b"}), ([], {"nam": "a"})):
         with pytest.raises(TypeError, match="argument"):
-            wrong()
+            base(*given, **named)
     with pytest.raises(FrozenInstanceError):
         base("a").name = "b"
     with pytest.raises(FrozenInstanceError):

@@ -8,6 +8,7 @@ from scipy.stats import rankdata
 
 import statwright as sw
 from statwright.engine import memory, stored
+from statwright.numerics.tally import Tally
 
 
 @pytest.mark.parametrize("decimals", [-1, 0, 1, 8])
@@ -38,3 +39,18 @@ def test_a_report_in_pieces_is_the_same(monkeypatch):
         monkeypatch.setattr(module, "LONG_ROWS", 1000)
     monkeypatch.setattr(memory, "PIECE_ROWS", 700)
     assert_same_numbers(sw.report(frame), wanted)
+
+
+def test_a_long_tally_finds_a_few_places_as_the_sorted_cases_do():
+    rng = np.random.default_rng(3)
+    for size in (70_016, 70_017, 70_079):
+        counts = rng.integers(1, 4, size)
+        tally, cases = Tally(np.arange(size) / 2, 1.0 * counts), np.repeat(np.arange(size), counts)
+        near = np.cumsum(counts)[[63, 127, -2], None] + np.arange(-1, 2)
+        positions = np.array([1, *rng.integers(1, len(cases), 200), *near.ravel(), len(cases)])
+        assert tally.nth(positions).tolist() == (cases[positions - 1] / 2).tolist()
+        assert tally.nth([[-5], [len(cases) + 500]]).tolist() == [[0], [(size - 1) / 2]]
+        assert tally.nth(1.5) == cases[1] / 2
+        limits = np.array([-1, 0, 0.25, 32, 32.5, size / 2 - 0.5, size])
+        assert tally.count_below(limits).tolist() == np.searchsorted(cases / 2, limits).tolist()
+        assert "cumulative" not in vars(tally)

@@ -40,7 +40,7 @@ def _init_of(cls: Any) -> Callable[..., None]:
     places = {one.name: len(every) for one in every if one.init}
     places |= {name: at for at, name in enumerate(positional)}
     defaults = {one.name: one.default for one in every}
-    unset = [(one.name, one.default_factory) for one in every if one.default is MISSING]
+    unset: Any = [(one.name, one.default_factory) for one in every if one.default is MISSING]
 
     def init(self: Any, /, *args: Any, **kwargs: Any) -> None:
         if len(args) > len(positional):

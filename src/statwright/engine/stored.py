@@ -1,6 +1,5 @@
 """A column in memory, with what has been worked out from it."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,7 +33,7 @@ class Stored:
 
     @lazy
     def _codes(self) -> Any:
-        """Those of labels, in few bytes. Polars lists all the levels whenever it is asked a type."""
+        """Those of labels, kept since Polars lists all the levels whenever it is asked a type."""
         return short_codes(self.series) if self.series.dtype == pl.Enum else None
 
     def piece(self, rows: slice) -> Any:

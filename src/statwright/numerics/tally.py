@@ -231,7 +231,7 @@ def rank(values: Floats | Ints, weights: Floats | None = None) -> tuple[Tally, F
     """The tally, and each row's midrank or NaN, in floats of four bytes if those hold it."""
 
     def midranks(tally: Tally, below: Any) -> Any:
-        ranks = tally.counts.astype(np.float32 if tally.n < _SHORT_RANKS else np.float64)
+        ranks: Any = tally.counts.astype(np.float32 if tally.n < _SHORT_RANKS else np.float64)
         ranks += 1
         ranks /= 2
         ranks += below.astype(ranks.dtype)
