@@ -208,7 +208,7 @@ def test_units_of_unlike_size_are_related_by_their_relative_changes():
     output = 70 * size * np.exp(moves / 2 + rng.normal(0, 0.003, 360))
     said = opening(on(keys | {"staff": 9 * size * np.exp(moves), "output": output}, "output"))
     assert "When staff rises by 10%, output rises by 4." in said  # The root of 1.1 is 1.049.
-    assert "strong link with staff" in said
+    assert "output goes with staff" in said
 
 
 def test_runs_of_years_are_not_months():

@@ -127,7 +127,7 @@ def test_unlike_quantities_in_one_column_are_not_averaged():
     data = {"year": years, "indicator": np.repeat(["debt", "births"], 20)}
     said = " ".join(points(sw.report(data | {"value": [*(9000 + 50 * steps), *(30 - steps)]})))
     assert "value for births went from 30 in 2000 to 11 in 2019" in said
-    assert "value for debt from 9,000 to 9,950" in said
+    assert "from 9,000 to 9,950 for debt" in said
 
 
 def test_a_status_of_several_labels_is_told_by_its_bad_end():

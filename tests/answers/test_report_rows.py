@@ -57,12 +57,11 @@ def test_series_are_related_by_their_changes():
     assert (link["measure"], link["direction"], link["supported"]) == ("changes", "falls", True)
     assert link["estimate"] == pytest.approx(-np.corrcoef(steps["a"], steps["y"])[0, 1], abs=0.1)
     assert {one["column"] for one in found.tables["set_aside"]} == {"year", "month"}
-    course, *_, first, drifting, predicted, _ = (
-        point["text"] for point in found.tables["highlights"]
-    )
-    assert course.startswith("y averaged")
-    assert first.startswith("When a rises by 1, y falls by")
-    assert drifting.startswith("The changes show no clear link with b.")
+    said = [point["text"] for point in found.tables["highlights"]]
+    *_, predicted, _ = said
+    assert found.conclusion.startswith("y averaged")
+    assert [s for s in said if s.startswith("When a rises by 1, y falls by") and "same month" in s]
+    assert "no clear link" not in " ".join(said).lower()
     assert "the last known value" in predicted
     (pair,) = sw.report(data).tables["relationships"]
     assert (pair["x"], pair["y"], pair["estimate"]) == ("a", "y", pytest.approx(-link["estimate"]))

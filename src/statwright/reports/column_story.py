@@ -1,5 +1,6 @@
 """What there is to say of one column before its links: its level, its course and its total."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, Self
@@ -21,21 +22,23 @@ from statwright.reports.counted import as_cases, of_margins
 from statwright.reports.levels import TotalByGroup, level_of, segment_among
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import between_units, contrast, with_unit
-from statwright.reports.profiles import Profile
+from statwright.reports.profiles import Profile, is_code
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import is_amount
-from statwright.reports.subject_names import names_quantities
+from statwright.reports.subject_names import is_bound, names_quantities
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
+_IN_STEP, _MOST_TRIED = 0.65, 30
 
 
 @frozen
 class ColumnStory:
     """If it ``is_over_time``, its ``points`` say all that its ``level`` does.
 
-    The ``closing`` points follow its links. If it ``counts_cases``, its own links mean little.
+    The ``closing`` points follow its links. If it ``counts_cases``, its own links mean little. The
+    level ``is_idle`` for one series, or for series that are unlike or are told by their total.
     """
 
     level: str
@@ -45,6 +48,7 @@ class ColumnStory:
     is_over_time: bool = False
     closing: Sequence[Text] = ()
     counts_cases: bool = False
+    is_idle: bool = False
 
     @classmethod
     def of(
@@ -63,13 +67,14 @@ class ColumnStory:
         segments = free if rows.time else [other for other in free if other in linked]
         by = segment_among(table, segments) if is_summed and not weights else None
 
+        numbers = [other for other in free if table.column(other).type == "number"]
+
         def over_time() -> Any:
             if not (rows.time and (axis or is_summed)):
                 return None
             from statwright.reports.over_time import OverTime
 
-            numbers = [other for other in free if table.column(other).type == "number"]
-            return OverTime.of(table, name, rows, by, [n for n in numbers if not is_occasion(n)])
+            return OverTime.of(table, name, rows, by, _own_series(numbers, name, rows))
 
         def of_units() -> list[Profile]:
             units = (unit for unit in rows.found.evident_units if not (axis or weights))
@@ -85,24 +90,41 @@ class ColumnStory:
         )
         points: list[Text] = course.points if course else []
         sections: list[Section] = course.sections if course else []
+        panel = course and course.panel
+        is_mixed = bool(panel and panel.single is not None)
         is_news = total and (total.is_lopsided or (course and total.is_uneven))
-        if total and is_news and total.shares[0] >= _LEADING_SHARE:
-            points.insert(1, point(total.sentence, "total"))
+        if total and is_news and total.shares[0] >= _LEADING_SHARE and not is_mixed:
+            if not (panel and by in panel.within):
+                points.insert(1, point(total.sentence, "total"))
             sections.append(Section("Segments", (total.chart,), anchor="total", page_only=True))
-        elif series and name not in series and not (weights or names_quantities(series[0])):
+        elif (
+            series and name not in series and not (panel or weights or names_quantities(series[0]))
+        ):
             points.append(
                 point(contrast(Profile.of(table, name, series[0], private=private)), ANCHOR)
             )
-        if axis and len(axis.within) == 1 and not weights:
-            points += (
-                point(said, ANCHOR) for said in _across_units(rows, axis.within[0], name, free)
-            )
-        level = " ".join([level, *since])
         closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
-        findings = course.findings if course else ()
-        return cls(
-            level, points, sections, findings, bool(course and course.shows_periods), closing
-        )
+        if axis and not (weights or is_mixed):
+            tried = _own_series(numbers, name, rows)
+            across = _across_units(rows, axis.within, name, tried)
+            points += [point(across, ANCHOR)] * bool(across)
+            alike = "" if across else _in_levels(rows, name, tried, linked)
+            closing += [point(alike, ANCHOR)] * bool(alike)
+        level, findings = " ".join([level, *since]), course.findings if course else ()
+        is_over_time = bool(course and course.shows_periods)
+        is_idle = is_mixed or bool(panel and panel.is_summed) or bool(axis and not axis.within)
+        return cls(level, points, sections, findings, is_over_time, closing, is_idle=is_idle)
+
+
+def _own_series(numbers: Sequence[str], name: str, rows: ReportRows) -> list[str]:
+    """Not the time, a code, a bound, nor a column that is named as another's lag or form."""
+    own = (n for n in numbers if not (is_occasion(n) or is_code(n) or is_bound(n)))
+    known, stand_ins = {name, *numbers}, rows.built.stand_ins
+    return [
+        n
+        for n in own
+        if stand_ins.get(n) not in known and re.sub(r"_\d+$", "", n) not in known - {n}
+    ]
 
 
 def _differs_between(table: Table, name: str, unit: Unit) -> bool:
@@ -114,7 +136,7 @@ def _differs_between(table: Table, name: str, unit: Unit) -> bool:
     if by == name or not table.column(by).is_labelled or fewest * len(table.tally(by)) > table.n:
         return False
     return unit.alike == name or (
-        can_cross(table, by, name) and relate(table, by, name).chance < _ERROR_RATE / 5
+        can_cross(table, by, name) and relate(table, by, name).chance < _ERROR_RATE * 2
     )
 
 
@@ -132,16 +154,48 @@ def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator
             yield f"In the rows with both, the mean goes {change}."
 
 
-def _across_units(rows: ReportRows, unit: str, name: str, others: Sequence[str]) -> Iterator[str]:
+def _in_levels(rows: ReportRows, name: str, others: Sequence[str], linked: Sequence[str]) -> str:
+    """The series that plainly keep in step with it, and by more than a trend that they share."""
+    axis, seen, numbers = rows.roles.time, rows.sample, measurements(rows.sample)
+    tried = [n for n in others if n in numbers][:_MOST_TRIED]
+    if not (axis and tried and name in numbers and {*axis.columns} <= {*seen.columns}):
+        return ""
+    times = axis.clock.read([seen.series[column] for column in axis.columns])
+    found = rank_correlations([numbers[name], times, *map(numbers.__getitem__, tried)])
+    rho, drift = found[0, 2:], found[1, 2:]
+    left = np.sqrt(((1 - found[0, 1] ** 2) * (1 - drift**2)).clip(1e-9))
+    swings = np.sign(rho) * (rho - found[0, 1] * drift) / left
+    close = {
+        other: float(own)
+        for other, own, swing in zip(tried, rho, swings, strict=True)
+        if abs(own) > _IN_STEP and (swing > _IN_STEP / 2 or other in linked)
+    }
+    closest = sorted(close, key=lambda other: -round(abs(close[other]), 9))[:_MOST_SAID]
+    said = [
+        f"{'higher' if close[n] > 0 else 'lower'} {n} "
+        f"({'a rank correlation of ' * (not at)}{words.correlation(close[n])})"
+        for at, n in enumerate(closest)
+    ]
+    text = f"Over the whole span, higher {name} goes with {words.listing(said)}." * bool(said)
+    if loose := [other for other in closest if other not in linked]:
+        which = f" for {words.listing(loose, last='or')}" * (loose != closest)
+        cause = "Drift, or series of unlike sizes," if axis.within else "Drift"
+        text += f" {cause} can do that by chance, and short-run changes leave it open{which}."
+    return text
+
+
+def _across_units(rows: ReportRows, within: Sequence[str], name: str, others: Sequence[str]) -> str:
     """A panel's links are between changes, which hides that some units are high in both throughout.
 
     Each unit counts once, by its means.
     """
     glimpse = rows.found.glimpse
+    if len(within) != 1 or (unit := within[0]) not in glimpse.columns:
+        return ""
     numbers = measurements(glimpse)
-    tried = [n for n in others if n in numbers and n not in (unit, *rows.built.stand_ins)]
-    if not tried or name not in numbers or unit not in glimpse.columns:
-        return
+    tried = [n for n in others if n in numbers and n != unit]
+    if not tried or name not in numbers:
+        return ""
     codes, means = glimpse.grouping(unit).codes, []
     for values in map(numbers.__getitem__, [name, *tried]):
         known = (codes >= 0) & ~np.isnan(values)
@@ -156,5 +210,5 @@ def _across_units(rows: ReportRows, unit: str, name: str, others: Sequence[str])
         if n >= _FEWEST_UNITS and rough_tail(squared, 1) * len(tried) < _ERROR_RATE / 2:
             clear[other] = rho
     closest = sorted(clear, key=lambda other: -round(abs(clear[other]), 9))[:_MOST_SAID]
-    if said := [f"{'higher' if clear[other] > 0 else 'lower'} {other}" for other in closest]:
-        yield f"From one {unit} to another, a higher {name} goes with {words.listing(said)}."
+    said = words.listing(f"{'higher' if clear[n] > 0 else 'lower'} {n}" for n in closest)
+    return f"From one {unit} to another, higher {name} goes with {said}." * bool(closest)

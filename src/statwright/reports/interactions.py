@@ -18,7 +18,7 @@ from statwright.numerics.comoments import CoMoments, CoMomentsOf
 from statwright.numerics.fold import ByGroup
 from statwright.reports.links import with_indicator
 from statwright.reports.privacy import FEWEST_SHOWN
-from statwright.reports.profile_text import with_unit
+from statwright.reports.profile_text import verdict, with_unit
 from statwright.reports.profiles import event_in, is_long_tailed
 from statwright.reports.rows import ReportRows
 from statwright.table.column import Column
@@ -86,7 +86,8 @@ class Interaction:
         return (
             f"The link with {self.along} depends on {self.by}: {self._move}, {self._subject} "
             f"{change(first)} where {self.by} is {words.shortened(first)}, but {change(second)} "
-            f"where it is {words.shortened(second)} ({words.p_clause(self.p_value)})."
+            f"where it is {words.shortened(second)}."
+            f"{verdict(self.p_value) * (self.p_value > _SOUGHT_RATE)}"
         )
 
     @property
@@ -142,11 +143,12 @@ def interaction_among(
         was_planned = is_planned((one.along, one.by)) and not is_alone
         needed = _PLANNED_RATE / len(planned) if was_planned else _SOUGHT_RATE / len(pairs)
         is_only = was_planned and len(planned) == 1
-        if not is_only and rough_tail(one.statistic, len(one.effects) - 1) > _WORTH_A_FIT:
+        is_faint = rough_tail(one.statistic, len(one.effects) - 1) > _WORTH_A_FIT
+        if is_faint and not is_only:
             continue
         if (p_value := _tested(table, one, rows)) < needed:
             return replace(one, p_value=p_value, is_clear=True)
-        if is_only and p_value >= _PLANNED_RATE:
+        if is_only and is_faint and p_value >= _PLANNED_RATE:
             unclear = replace(one, p_value=p_value)
     return unclear
 

@@ -149,10 +149,10 @@ class TotalByGroup:
     def sentence(self) -> str:
         first, second = (words.shortened(label, 40) for label in self.labels[:2])
         share, rows = words.percent(self.shares[0], 0), words.percent(self.rows[0], 0)
+        whole = "the total" if "total" in self.name.lower() else f"all {self.name}"
         then = f", and {second} for {words.percent(self.shares[1], 0)}" * (len(self.labels) > 2)
         return (
-            f"By {self.by}, {first} accounts for {share} of all {self.name} from {rows} of the "
-            f"rows{then}."
+            f"By {self.by}, {first} accounts for {share} of {whole} from {rows} of the rows{then}."
         )
 
 

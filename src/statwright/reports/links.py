@@ -42,6 +42,7 @@ from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 _MOST_LABELS, _MOST_GROUPS, _SOLID_CELL, _LEAST_P = 12, 50, 5, 1e-300
+_FEWEST_SERIES = 5
 
 
 @frozen(eq=False)
@@ -109,7 +110,7 @@ def tested(rows: Honouring, plain: Relationship, outcome: str) -> Relationship |
     if roles.time:
         rows.fitted.update({(outcome, other): model} if table.shares_passes else {})
         wald, n = _chi_square(FittedGroups(model.fit).test()), model.fit.problem.n
-        if _is_by_changes(table, model.outcome, model.predictor):
+        if is_by_changes(table, model.outcome, model.predictor):
             # Units that differ widen the error, but do not loosen the link within each.
             slope = model.fit.classical.estimate(model.fit.model.contrast_of(1))
             wald = (slope.value / slope.std_error) ** 2 if slope.std_error > 0 else wald
@@ -183,15 +184,18 @@ def panel_units(roles: Structure, names: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in within if name == roles.cluster and {*within}.isdisjoint(names))
 
 
-def _is_by_changes(table: Table, outcome: str, predictor: str) -> bool:
+def is_by_changes(table: Table, outcome: str, predictor: str) -> bool:
+    within = table.structure.time.within if table.structure.time else ()
     is_panel = bool(panel_units(table.structure, [outcome, predictor]))
+    if within and not table.structure.cluster and {*within}.isdisjoint([outcome, predictor]):
+        is_panel = table.distinct(within[0], 0).n_distinct >= _FEWEST_SERIES
     return is_panel and not (table.column(predictor).is_labelled or table.structure.weights)
 
 
 def _fit(table: Table, outcome: str, predictor: str) -> Fit:
     names = [outcome, predictor]
     units = panel_units(table.structure, names)
-    if _is_by_changes(table, outcome, predictor):
+    if is_by_changes(table, outcome, predictor):
         table, units = changes_of(table, names, relative=True), ()
     # Units that are absorbed with no axis named would be fitted as written, with time left out.
     roles = table.structure

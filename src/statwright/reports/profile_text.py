@@ -1,7 +1,7 @@
 """A profile as a sentence, in the target's units."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from statwright.reports.profiles import Profile, ProfilePoint, is_code
 from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED, _MOST_LISTED, _STEADY = "$€£¥₹", 3, 6, 0.7
+_SOLID = 30
 
 
 def with_unit(column: Column, value: float, spread: float | None = None) -> str:
@@ -37,6 +38,28 @@ def subject_of(profile: Profile) -> str:
 
 def contrast(profile: Profile) -> str:
     """The true extremes, and the shape between them if it has a name."""
+    return _of_shape(profile) + _of_means(profile)
+
+
+def _of_means(profile: Profile) -> str:
+    """Of a few groups whose medians hide what their long tails do."""
+    points = profile.compared
+    is_few = 1 < len(points) <= _MOST_LISTED and all(p.span.first == p.span.last for p in points)
+    if profile.kind != "median" or not is_few or min(point.n for point in points) < _SOLID:
+        return ""
+    low, high = profile.extremes
+    least, *_, most = sorted(points, key=lambda point: point.mean)
+    gap = most.mean - least.mean
+    if not (gap > 2.5 * (high.value - low.value) and most.mean > 1.5 * least.mean > 0):
+        return ""
+    top, bottom = (with_unit(profile.target, point.mean, gap) for point in (most, least))
+    return (
+        f" The means differ more: {top} where it is {words.shortened(most.label)}, against "
+        f"{bottom} where it is {words.shortened(least.label)}."
+    )
+
+
+def _of_shape(profile: Profile) -> str:
     name, subject = profile.by, subject_of(profile)
     if len(profile.compared) < 2 or (ends := profile.extremes)[0].value == ends[1].value:
         return f"{profile.target.name} varies with {name}."
@@ -71,15 +94,32 @@ def contrast(profile: Profile) -> str:
     if len(profile.compared) == 2:
         return f"{subject} is {where(high, name)}, against {where(low)}."
     thin, points = ", small groups aside" * profile.has_thin_extremes, profile.compared
-    is_few = len(points) <= _MOST_LISTED and all(p.span.first == p.span.last for p in points)
-    if profile.is_ordered and len(points) > 3 and not (is_few or is_code(name)):
+    are_single = all(p.span.first == p.span.last for p in points)
+    is_few = len(points) <= _MOST_LISTED and are_single
+    if profile.is_ordered and len(points) > 3 and not (is_few or (is_code(name) and are_single)):
+        # The extremes of uneven bins are picked by chance, so the ends are told first.
+        start, *_, end = points
         drift = np.corrcoef(np.arange(len(points)), [point.value for point in points])[0, 1]
-        if abs(drift) > _STEADY:
-            way, (start, end) = ("rise", ends) if drift > 0 else ("fall", ends[::-1])
-            figures = f"from {where(start, name)}, to {where(end)}"
-            return f"{subject} tends to {way} with {name}, though unevenly: {figures}."
+        gap, whole = end.value - start.value, high.value - low.value
+        if abs(drift) > _STEADY and gap * np.sign(drift) > whole / 2:
+            way, figures = "rise" if drift > 0 else "fall", f"{where(start, name)}, to {where(end)}"
+            return f"{subject} tends to {way} with {name}, though unevenly: from {figures}."
+        for at in range(1, 1 + len(points) // 3):
+            later = sorted(points[at:], key=lambda point: point.value)
+            is_level = later[-1].value - later[0].value < whole / 2 and start in ends
+            if len(later) > 4 and is_level and points[at] != later[-(start == high)]:
+                way = "falls" if start == high else "rises"
+                band = f"between {_figure(profile, later[0])} and {_figure(profile, later[-1])}"
+                early = f"from {where(start, name)} to {where(points[at])}"
+                return f"{subject} {way} {early}, and then stays {band}."
+        inner = (p for p in ends if min(abs(p.value - e.value) for e in (start, end)) > whole / 5)
+        told = [p for p in points if p in (start, end)] + list(inner)
+        first, *rest = sorted(told, key=points.index)
+        figures = words.listing([where(first, name), *map(where, rest)])
+        return f"{subject} moves unevenly with {name}: {figures}."
     if is_few or len(points) == 3:
-        first, *rest = points if profile.is_ordered else sorted(points, key=lambda p: -p.value)
+        is_in_order = profile.is_ordered or all(re.match(r"\d+\D", p.label) for p in points)
+        first, *rest = points if is_in_order else sorted(points, key=lambda p: -p.value)
         is_worded = all(point.label[:1].isalpha() for point in rest)
         others = (
             f"{_figure(profile, p)} for {words.shortened(p.label)}" if is_worded else where(p)
@@ -106,9 +146,13 @@ def _figure(profile: Profile, point: ProfilePoint) -> str:
     return with_unit(profile.target, point.value, high.value - low.value)
 
 
-def why_unclear(p_value: float) -> str:
-    """What follows the contrast of a treatment that is not claimed."""
-    return f" Taken alone, that {'is only suggestive' if p_value < 0.05 else 'could be chance'}."
+def verdict(p_value: float, held: Sequence[str] = (), *, is_clear: bool = False) -> str:
+    """What follows a link that is not plainly clear, in both reports alike."""
+    said = "the evidence for that is only modest" if p_value < 0.05 else "that could be chance"
+    said = "that is clear" if is_clear else said
+    return (
+        f" With {words.listing(held)} held fixed, {said}." if held else f" {words.capital(said)}."
+    )
 
 
 def further_links(target: str, signs: Mapping[str, float]) -> str:

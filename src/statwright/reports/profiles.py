@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from statwright.engine.in_step import in_step
 from statwright.methods.association import Relationship, binned, even_cuts
 from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.structure.glimpse import Glimpse
-from statwright.methods.structure.names import unit_hint
+from statwright.methods.structure.names import is_occasion, unit_hint
 from statwright.numerics.arrays import Floats
 from statwright.numerics.moments import MomentsOf
 from statwright.numerics.quantiles import median
@@ -48,13 +49,17 @@ class ProfileSpan:
 
 @frozen
 class ProfilePoint:
-    """A median has its ``interval`` from order statistics, and others get one from a model."""
+    """A median has its ``interval`` from order statistics, and others get one from a model.
+
+    A median of a few thousand rows also has their ``mean``.
+    """
 
     span: ProfileSpan
     n: int
     value: float
     std_error: float
     interval: tuple[float, float] | None = None
+    mean: float = 0.0
 
     @property
     def label(self) -> str:
@@ -111,6 +116,8 @@ class Profile:
             name: ProfilePoint(spans.get(name, ProfileSpan(name, name)), int(part.n), *own)
             for (name, part), own in zip(parts.items(), figures, strict=True)
         }
+        if is_long and whole.n <= 10 * _LONG:
+            points = {n: replace(p, mean=parts[n].moments.mean) for n, p in points.items()}
         kind: Any = "share" if column.is_labelled else "median" if is_long else "mean"
         return cls(table, column, by, kind, points, is_ordered, cut, level, codes)
 
@@ -255,9 +262,13 @@ def in_bins(
 ) -> tuple[Table, dict[str, ProfileSpan]]:
     """An ordered column as a few groups. Of few values, only thin neighbours are pooled."""
     column, tally = table.column(name), table.tally(name)
-    is_stepped = column.is_labelled or (tally.is_whole and len(tally) <= _MOST_STEPS + 4)
+    # Much may happen in the first few weeks, which wide bins would pool away.
+    is_timed = is_occasion(name) and 10 * len(tally) <= tally.n
+    is_stepped = (
+        column.is_labelled or is_timed or (tally.is_whole and len(tally) <= _MOST_STEPS + 4)
+    )
     if (is_stepped and len(tally) <= _MOST_POOLED) or len(tally) <= 6:
-        steps = np.clip(tally.n // 15, 6, _MOST_STEPS + 8 * (tally.n >= _LONG))
+        steps = np.clip(tally.n // 15, 6, _MOST_STEPS + 8 * (tally.n >= _LONG or is_timed))
         cuts = _between_solid_groups(tally.loaded(), most or int(steps))
     else:
         bins = np.clip(tally.n // 8, 2, most or (10 if tally.n >= _LONG else 5))

@@ -379,7 +379,7 @@ class RowsTold:
             for name in [n for n in counted if n in self.occasions and n not in within][:1]:
                 yield f"A row is one {name} at one {self.occasions[name]}."
         if roles.time:
-            many = "".join(f" ({counted[name]})" for name in within if name in counted)
+            many = "".join(f" ({counted[name]})" for name in within[-1:] if name in counted)
             span = f", {self.span}" * bool(self.span)
             yield f"The rows are {text.series_of(roles.time)}{many}{span}."
         if roles.status:

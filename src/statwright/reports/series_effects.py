@@ -12,10 +12,10 @@ from statwright.core.frozen import frozen
 from statwright.methods.changes import LOGGED, changes_of
 from statwright.methods.relations import FittedGroups, first_slope
 from statwright.numerics.distributions import Estimate
-from statwright.reports.links import LinkModel
+from statwright.reports.links import LinkModel, is_by_changes
 from statwright.table.table import Table
 
-_MOST_DRAWN = 12
+_MOST_DRAWN, _TINY, _CARRIED = 12, 0.002, 0.7
 
 
 @frozen(eq=False)
@@ -23,7 +23,8 @@ class SeriesEffect:
     """How the ``outcome``, or the share of its ``label``, goes with a ``predictor`` in time.
 
     A number has one ``gap``, for a rise of ``step``. Groups have one each, from the lowest of them.
-    The step or the gap of a column that is ``logged`` is told as a share of its level.
+    The step or the gap of a column that is ``logged`` is told as a share of its level. A link that
+    rests on changes is one within the same ``period``.
     """
 
     outcome: str
@@ -33,6 +34,7 @@ class SeriesEffect:
     gaps: dict[str, Estimate]
     lowest: str = ""
     logged: tuple[str, ...] = ()
+    period: str = ""
 
     @classmethod
     def of(
@@ -47,10 +49,16 @@ class SeriesEffect:
             moves = changes_of(table, [x], relative=x in logged).tally(x)
             usual = moves.moments.sd if moves.n > 1 and moves.moments.sd > 0 else 1.0
             step, slope = 10.0 ** floor(log10(usual) + 0.25), first_slope(model.fit)
-            step = max(step, 1.0) if table.tally(x).is_whole and x not in logged else step
+            is_whole = table.tally(x).is_whole or (step < _TINY and abs(slope.value) * step < _TINY)
+            step = max(step, 1.0) if is_whole and x not in logged else step
             rise = log1p(step) if x in logged else step
             gap = replace(slope, value=slope.value * rise, std_error=slope.std_error * rise)
-            return cls(*named, step, {"": gap}, logged=logged)
+            axis, timing = table.structure.time, model.fit.timing
+            on_changes = is_by_changes(table, model.outcome, x) or (
+                timing and timing.correlation > _CARRIED
+            )
+            period = axis.period if axis and on_changes else ""
+            return cls(*named, step, {"": gap}, logged=logged, period=period)
         groups = FittedGroups(model.fit)
         each = np.eye(len(groups.labels))
         order = np.argsort(
@@ -79,14 +87,21 @@ class SeriesEffect:
         value, low_text, high_text = (
             words.number(v, 2, spread=high - low) for v in (middle, low, high)
         )
-        interval = f"(95% CI {low_text} to {high_text})"
+        percent = "%" * (unit == "%")
+        interval = f"(95% CI {low_text}{percent} to {high_text}{percent})"
         if self.step is not None:
             moves = "rises" if gap.value >= 0 else "falls"
             is_share = self.predictor in self.logged
             step = f"{words.number(100 * self.step)}%" if is_share else words.number(self.step)
+            if self.period:
+                return (
+                    f"When {self.predictor} rises by {step}, {self.subject} {moves} "
+                    f"by {value}{unit} in the same {self.period} {interval}."
+                )
             return (
-                f"When {self.predictor} rises by {step}, {self.subject} {moves} "
-                f"by {value}{unit} {interval}."
+                f"Allowing for time, {self.subject} is {value}{unit} "
+                f"{'higher' if gap.value >= 0 else 'lower'} when {self.predictor} is {step} higher "
+                f"{interval}."
             )
         return (
             f"Allowing for time, {self.subject} is {value}{unit} higher where {self.predictor} is "

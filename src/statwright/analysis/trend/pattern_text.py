@@ -8,13 +8,17 @@ from statwright.analysis.trend.facts import TrendFacts
 from statwright.analysis.trend.pattern import Break, Pattern, Season
 from statwright.core import words
 from statwright.methods.series import text
+from statwright.methods.series.quantities import is_a_temperature
 from statwright.methods.series.series import TimeSeries
 from statwright.numerics.series.decomposition import FEWEST_FOR_A_TREND
 
 _MOST_SAID = 2
 
 
-def pattern_sentences(facts: TrendFacts, *, with_drift: bool = True) -> Iterator[str]:
+def pattern_sentences(
+    facts: TrendFacts, *, with_drift: bool = True, in_units: bool = False
+) -> Iterator[str]:
+    """A season is told as a share of the level, unless ``in_units`` or of a temperature."""
     series, pattern = facts.series, facts.pattern
     if pattern is None:
         return
@@ -33,7 +37,8 @@ def pattern_sentences(facts: TrendFacts, *, with_drift: bool = True) -> Iterator
         word = "peaked" if pattern.trend[turn] == np.nanmax(pattern.trend) else "was lowest"
         level = text.amount(series, pattern.trend[turn])
         yield f"The trend {word} {series.schedule.when(turn)}, at about {level}."
-    yield from (_season(series, season) for season in pattern.seasons)
+    in_units |= is_a_temperature(str(series.measure.name), series.measure.unit)
+    yield from (_season(series, season, in_units) for season in pattern.seasons)
     if pattern.unusual:
         yield _unusual(series, pattern)
 
@@ -100,9 +105,11 @@ def _break(series: TimeSeries, one: Break) -> str:
     return f"the slope turned {slopes} around {schedule.name(one.place)}"
 
 
-def _season(series: TimeSeries, season: Season) -> str:
+def _season(series: TimeSeries, season: Season, in_units: bool) -> str:
+    in_units |= series.measure.is_share or not series.is_an_amount
+
     def apart(at: int) -> str:
-        if series.measure.is_share or np.isnan(season.shares[at]) or not series.is_an_amount:
+        if in_units or np.isnan(season.shares[at]):
             return text.difference(series, season.effects[at], 3)
         return words.percent(abs(season.shares[at]), 0 if abs(season.shares[at]) > 0.1 else 1)
 

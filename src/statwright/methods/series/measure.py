@@ -1,5 +1,6 @@
 """What is followed over time: a sum, a mean, a count of rows, a rate of events or a ratio."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -33,6 +34,7 @@ class SeriesMeasure:
     event: str | None = None
     unit: str | None = None
     weights: str | None = None
+    is_duration: bool = False
 
     @property
     def adds_up(self) -> bool:
@@ -107,7 +109,8 @@ def measured(
     is_level = not (per or statistic) and (is_a_level(column) or holds_fractions(table, name))
     usual: PeriodStatistic = "mean" if is_level else "sum"
     unit = None if per else column.unit
-    return table, SeriesMeasure(name, statistic or usual, name, per, unit=unit, weights=weights)
+    measure = SeriesMeasure(name, statistic or usual, name, per, unit=unit, weights=weights)
+    return table, replace(measure, is_duration=column.is_duration and not per)
 
 
 def _with_flags(table: Table, name: str, code: int | None) -> tuple[Table, str]:

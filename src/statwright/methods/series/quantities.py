@@ -50,6 +50,11 @@ def is_a_level(column: Column) -> bool:
     return named or column.type == "ordinal" or (column.unit or "").startswith(("%", "°"))
 
 
+def is_a_temperature(name: str, unit: str | None) -> bool:
+    """Its zero is arbitrary, so no percentage of it means anything."""
+    return _says("(max|min)?temp(erature)?", name) or (unit or "").startswith("°")
+
+
 def is_a_stock(name: str) -> bool:
     """The last noun decides.
 

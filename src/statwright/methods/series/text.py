@@ -47,7 +47,8 @@ def opening(series: TimeSeries) -> str:
 
 
 def amount(series: TimeSeries, value: float, spread: float | None = None) -> str:
-    return str(cell(series, value, spread))
+    is_duration = series.measure.is_duration
+    return words.duration(value, 0) if is_duration else str(cell(series, value, spread))
 
 
 def cell(series: TimeSeries, value: float | None, spread: float | None = None) -> cells.Number:

@@ -105,6 +105,7 @@ def _found_in(glimpse: Glimpse) -> FoundStructure:
     axis = find_axis(glimpse)
     apart = with_ids_told_apart(glimpse)
     units = find_units(apart, axis.names if axis else ())
+    units = [_called_as_in(axis.axis, unit) for unit in units] if axis else units
     evident = [unit for unit in units if unit.is_evident]
     if axis and _is_course(axis.axis, evident):
         axis = None
@@ -113,6 +114,12 @@ def _found_in(glimpse: Glimpse) -> FoundStructure:
     # A pupil's number within a school is no unit, and is left as it is.
     seen = apart if any(unit.numbered_in for unit in units) else glimpse
     return FoundStructure(seen, tuple(units), axis, tuple(durations), find_weights(glimpse))
+
+
+def _called_as_in(axis: TimeAxis, unit: Unit) -> Unit:
+    """A panel's unit with both a name and a code goes by the one that tells its series apart."""
+    name = next((name for name in unit.aliases if name in axis.within), unit.column)
+    return replace(unit, column=name, aliases=tuple(n for n in unit.names if n != name))
 
 
 def _is_course(axis: TimeAxis, units: list[Unit]) -> bool:

@@ -10,7 +10,7 @@ from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.reports.levels import survival_of
 from statwright.reports.modelled_profiles import LinkTold, link_told
-from statwright.reports.profile_text import further_links, why_unclear
+from statwright.reports.profile_text import further_links, verdict
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.table.focus import Focus
@@ -80,9 +80,7 @@ def _of_follow_up(
         return link_told(timed, target, one.column, one.pair.measure, private=private)
 
     for one, link in zip(told, table.map_together(tell, told), strict=True):
-        points.append(
-            point(link.sentence + why_unclear(one.p_value) * (one not in clear), _SURVIVAL)
-        )
+        points.append(point(link.sentence + verdict(one.p_value) * (one not in clear), _SURVIVAL))
         cards += [Section(one.column, (link.chart,), "card")] if link.chart else []
     if rest := {one.column: one.is_ordered * one.pair.estimate for one in clear if one not in told}:
         points.append(point(further_links(target, rest), _SURVIVAL))

@@ -2,26 +2,25 @@
 
 from itertools import combinations
 
-from statwright.core import words
 from statwright.core.blocks import Section, Text
 from statwright.reports.factors import MOST_IN_DESIGN
-from statwright.reports.profile_text import why_unclear
+from statwright.reports.profile_text import verdict
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
 from statwright.reports.table.focus import Focus
 from statwright.table.table import Table
 
-_CLEAR, _SUGGESTIVE, _ANCHOR = 0.01, 0.05, "interaction"
+_CLEAR, _ANCHOR = 0.01, "interaction"
 
 
 def verdict_on(table: Table, rows: ReportRows, focus: Focus, name: str, p_value: float) -> str:
     """What follows an unclear column's contrast. Blocks and other factors may hide its effect."""
     if not focus.subject or rows.found.glimpse.n < table.n or rows.roles.weights:
-        return why_unclear(p_value)
+        return verdict(p_value)
     others = [n for n in focus.measured if not rows.built.ties(n, focus.subject.name)]
     others = [n for n in others if rows.built.stand_ins.get(n) not in others]
     if len(others) > MOST_IN_DESIGN or not (focus.rate or (name in focus.factors and others[1:])):
-        return why_unclear(p_value)
+        return verdict(p_value)
     from statwright.reports.design import FactorTest
 
     if rate := focus.rate:
@@ -29,14 +28,9 @@ def verdict_on(table: Table, rows: ReportRows, focus: Focus, name: str, p_value:
     else:
         test = FactorTest.of(table, focus.subject.name, name, others, rows)
     if test is None:
-        return why_unclear(p_value)
-    verdict = "is only suggestive" if test.p_value < _SUGGESTIVE else "could be chance"
-    verdict = "is clear" if test.p_value * max(len(focus.factors), 1) < _CLEAR else verdict
-    return (
-        f" With {words.listing(test.held)} held fixed, that {verdict}."
-        if test.held
-        else f" That {verdict}."
-    )
+        return verdict(p_value)
+    is_clear = test.p_value * max(len(focus.factors), 1) < _CLEAR
+    return verdict(test.p_value, test.held, is_clear=is_clear)
 
 
 def of_interaction(
@@ -51,6 +45,5 @@ def of_interaction(
     found = interaction_among(table, focus.subject.name, pairs, factors, rows)
     if not (found and found.is_clear):
         return [], []
-    hedge = " That is only suggestive." * (found.p_value * len(pairs) >= _CLEAR)
     section = Section("Factors together", (found.chart,), anchor=_ANCHOR, page_only=True)
-    return [point(found.sentence + hedge, _ANCHOR)], [section]
+    return [point(found.sentence, _ANCHOR)], [section]

@@ -20,7 +20,7 @@ from statwright.methods.restating.timing import are_namesakes, is_background
 from statwright.reports.column_story import ColumnStory
 from statwright.reports.factors import is_nested
 from statwright.reports.levels import level_of, rows_called
-from statwright.reports.profile_text import why_unclear
+from statwright.reports.profile_text import verdict
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.table import experiments, relationships_text, shapes
@@ -212,7 +212,7 @@ def _of_unclear(
         effects = (
             SeriesEffect.of(t.table, name, other, t.fitted.get((name, other))) for t in timed
         )
-        return "".join(effect.sentence + why_unclear(p_value) for effect in effects)
+        return "".join(effect.sentence + verdict(p_value) for effect in effects)
     weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
     said = relationships_text.in_units(weighted, name, other, focus, private=private)
     return said + experiments.verdict_on(table, rows, focus, other, p_value)

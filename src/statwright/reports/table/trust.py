@@ -41,7 +41,7 @@ def points(
     if grave:
         lead = "To settle first: " if grave[0].severity == "problem" else ""
         more = f" The checks list {len(grave) - _MOST_SAID:,} more." * (len(grave) > _MOST_SAID)
-        yield point(lead + " ".join(map(_in_brief, grave[:_MOST_SAID])) + more, "checks")
+        yield point(lead + " ".join(map(in_brief, grave[:_MOST_SAID])) + more, "checks")
     shares = {summary.name: summary.n_missing / table.n for summary in gaps.columns}
     notable = [
         name
@@ -73,7 +73,7 @@ def _are_few(table: Table, finding: Finding) -> bool:
     return (count or 0) <= max(_FEW_ROWS, _FEW_SHARE * table.n)
 
 
-def _in_brief(finding: Finding) -> str:
+def in_brief(finding: Finding) -> str:
     found, name = finding.evidence, words.listing(finding.columns)
     if isinstance(found, BrokenRule):
         return f"{found.rule.in_words}, but not in {words.counted(found.count, 'row')}."

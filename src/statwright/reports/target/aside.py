@@ -16,10 +16,12 @@ from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
 from statwright.methods.restating.rules import ColumnRule
+from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import are_namesakes, is_earlier, is_later, named_in_time
 from statwright.reports.profiles import is_code
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
+from statwright.reports.subject_names import is_bound
 from statwright.table.table import Table
 
 _MOST_SCREENED = 10_000
@@ -53,6 +55,9 @@ class ColumnsAside:
         base = {rate.base: f"{target} is taken as a rate of it"} if rate else {}
         made = {n: how for n, how in _made_with(target, rows).items() if n not in why | base}
         leaks, unsearched = _leaks(table, target, why | made, rows.request.seed)
+        if rows.roles.time:
+            # A series that keeps in step with the target is a finding, unless it is made from it.
+            leaks = [one for one in leaks if _is_a_form(one.columns, target, rows)]
         why = _unfit(table, leaks) | why | made | base
         echoes = {n: how for n, how in _echoes(target, leaks, made, rows).items() if n not in why}
         return cls(why | echoes, rate, list(made), list(echoes), leaks, unsearched)
@@ -78,6 +83,8 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
         groups = sample.grouping(name)
         if is_code(name) and groups.count == sample.n and np.ptp(groups.values) < 1.2 * sample.n:
             aside |= {name: "it only numbers the rows"} if sample.is_whole(name) else {}
+        elif is_bound(name) and target in sample.columns and rows.are_alike(name, target):
+            aside[name] = f"it may be a bound on {target}"
         elif rows.roles.time and rows.built.sources_of(name) & {*rows.roles.time.columns}:
             aside[name] = "it is part of the time axis"
         elif (status := rows.roles.status) in sample.columns and groups.n < 0.9 * sample.n:
@@ -98,6 +105,14 @@ def _leaks(table: Table, target: str, aside: Iterable[str], seed: int) -> tuple[
     except StatwrightError:
         return [], f"These rows allow no search for columns that give {target} away."
     return [leak_finding(cases, leak, can_be_kept=False) for leak in cases.leaks], ""
+
+
+def _is_a_form(names: Sequence[str], target: str, rows: ReportRows) -> bool:
+    seen = rows.sample
+    if not {*names, target} <= {*measurements(seen)}:
+        return True
+    rho = rank_correlations([seen.cells(name) for name in (target, *names)])[0, 1]
+    return len(names) == 1 and (abs(rho) > 0.9999 or rows.built.ties(names[0], target))
 
 
 def _unfit(table: Table, leaks: Sequence[Finding]) -> dict[str, str]:

@@ -1,13 +1,17 @@
 """Which of the tested columns a reader would ask about, and the further tests that those get."""
 
 from collections.abc import Container, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Self
+
+import numpy as np
 
 from statwright.core.frozen import frozen
 from statwright.core.words import words_of
-from statwright.methods.restating.sample import measurements, rank_correlations
+from statwright.methods.structure.glimpse import RowGroups, standardised
 from statwright.methods.structure.names import is_occasion
+from statwright.numerics.association import rough_tail
+from statwright.numerics.slopes import midranks
 from statwright.reports.design import FactorTest
 from statwright.reports.factors import factors_among, is_block, is_nested
 from statwright.reports.interactions import Interaction, interaction_among
@@ -18,9 +22,10 @@ from statwright.reports.target.aside import comes_before
 from statwright.reports.target.associations import ERROR_RATE, Association
 from statwright.table.table import Table
 
-MOST_LEADING, _FEW_COLUMNS, _MOST_MODERATORS, _CLOSE, _FEWEST_REPEATED = 8, 6, 10, 0.6, 2
+MOST_LEADING, _FEW_COLUMNS, _MOST_MODERATORS, _FEWEST_REPEATED = 8, 6, 10, 2
 # The factors of a design share this risk, when each is tested with the others held fixed.
-_HELD_RATE = 0.005
+_HELD_RATE, _QUIET = 0.005, 0.1
+_WORTH_A_PLACE, _MANY = 0.12, 20
 _SIBLING, _TWIN, _SAME = 0.3, 0.85, 0.95
 
 
@@ -82,7 +87,10 @@ class ColumnChoice:
             if n == treatment or not rows.roles.time or table.column(n).is_labelled
         ]
         supported = enumerate(one for one in found if one.supported and one.column not in siblings)
-        leading = [one for at, one in supported if at < MOST_LEADING or one.column in factors]
+        firsts = first_of_each_kind(
+            table, [o for o in found if o.supported and o.column not in siblings]
+        )
+        leading = [o for at, o in supported if at < MOST_LEADING or o.column in (*factors, *firsts)]
         free = [one for one in found if not is_block(one.column)]
         is_all = len(free) <= 2 + 2 * is_rate and all(o.pair.measure != "changes" for o in free)
         is_few = len(free) <= _FEW_COLUMNS * (1 + bool(leading and not rows.roles.time))
@@ -91,7 +99,11 @@ class ColumnChoice:
             for one in free
             if not one.supported
             if is_all or one.column in factors or (is_few and one.p_value < ERROR_RATE)
+            if one.column in factors or one.is_ordered or one.pair.measure != "changes"
         ]
+        if not (leading or unsure or rows.roles.time):
+            near = (one for one in free if one.p_value < ERROR_RATE / 2)
+            unsure = sorted(near, key=lambda one: round(one.p_value, 12))[:2]
 
         finer = {o.column for o in leading if any(_is_finer(table, o, c, rows) for c in leading)}
 
@@ -146,22 +158,48 @@ class ColumnChoice:
         )
 
 
+def first_of_each_kind(table: Table, found: Sequence[Association]) -> list[str]:
+    """A reader asks about both groups and amounts, though one kind may have all the strongest."""
+    sizes = {o.column: len(table.tally(o.column)) for o in found if o.strength > _WORTH_A_PLACE}
+    groups = (n for n, size in sizes.items() if table.column(n).is_labelled and size <= _MANY)
+    amounts = (n for n, size in sizes.items() if table.column(n).type == "number" and size > _MANY)
+    return [*islice(groups, 1), *islice(amounts, 1)]
+
+
 def clear_among(tests: Mapping[str, FactorTest]) -> list[str]:
     return [name for name, test in tests.items() if test.p_value < _HELD_RATE / len(tests)]
 
 
-def in_levels(
-    target: str, found: Sequence[Association], choice: ColumnChoice, rows: ReportRows
-) -> dict[str, float]:
-    """The closest few series that go with the target only in their levels."""
-    numbers, untold = measurements(rows.sample), (o for o in found if o not in choice.unsure)
-    names = [o.column for o in untold if o.pair.measure == "changes" and not o.supported]
-    names = [name for name in names if name in numbers and not is_occasion(name)]
-    if not names or target not in numbers:
-        return {}
-    each = rank_correlations([numbers[name] for name in (target, *names)])[0, 1:].tolist()
-    close = {name: rho for name, rho in zip(names, each, strict=True) if abs(rho) > _CLOSE}
-    return dict(sorted(close.items(), key=lambda item: -round(abs(item[1]), 9))[:3])
+def quiet_among(target: str, found: Sequence[Association], rows: ReportRows) -> list[str]:
+    """Of a few unsupported columns, those in which another plain look would find nothing either.
+
+    That is one at the values, by a line and by groups, with the rows taken as independent.
+    """
+    seen, unsupported = rows.sample, [one for one in found if not one.supported]
+    if len(unsupported) > _FEW_COLUMNS or target not in seen.columns:
+        return []
+    is_nominal = seen.columns[target].type == "category" and seen.grouping(target).count > 2
+
+    def is_quiet(name: str) -> bool:
+        y, x = (name, target) if is_nominal else (target, name)
+        both = ~np.isnan(seen.cells(x) + seen.cells(y))
+        if not (both.any() and np.ptp(seen.cells(x)[both]) and np.ptp(seen.cells(y)[both])):
+            return False
+        values, along = (standardised(seen.cells(own)[both]) for own in (y, x))
+        groups, n = RowGroups.of(along), len(values)
+        if seen.columns[x].type == "category" and groups.count > min(_MOST_MODERATORS, n / 5):
+            return False
+        chances = [rough_tail(n * np.corrcoef(values, along)[0, 1] ** 2, 1)]
+        for own in [values, standardised(midranks(values))] * (5 * groups.count <= n):
+            share = 1 - groups.centred(own).var() / own.var()
+            chances.append(rough_tail(n * share, groups.count - 1))
+        return min(chances) > _QUIET / 2
+
+    return [
+        one.column
+        for one in unsupported
+        if one.p_value > _QUIET and one.column in seen.columns and is_quiet(one.column)
+    ]
 
 
 def _is_finer(table: Table, one: Association, other: Association, rows: ReportRows) -> bool:

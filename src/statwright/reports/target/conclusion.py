@@ -11,14 +11,12 @@ from statwright.reports.target.associations_text import (
 )
 from statwright.reports.target.evidence import TargetEvidence
 
-_FEW, _MOST_NAMED = 3, 5
+_FEW, _MOST_NAMED, _FEW_COLUMNS = 3, 5, 8
 
 
 def conclusion(evidence: TargetEvidence) -> str:
     links = "" if evidence.story.counts_cases else _links(evidence)
     said = [evidence.story.level, _set_aside(evidence), links, evidence.rows.statement]
-    if any(evidence.by_column[name].pair.measure == "changes" for name in evidence.profiles):
-        said.append("Series are related by their changes, apart from any trend or season.")
     return " ".join(filter(None, said))
 
 
@@ -48,12 +46,13 @@ def _links(evidence: TargetEvidence) -> str:
         assert isinstance(doubt, Doubt)
         return f"What goes with {target} depends on one thing. {doubt.question}"
     other = "other " * bool(evidence.aside.too_close)
-    if (
-        evidence.story.points
-        and not supported
-        and all(is_occasion(o.column) for o in evidence.distinct)
-    ):
-        return ""
+    # A series' course is news enough, and its changes may miss a link that is slow.
+    is_told = evidence.story.points or evidence.story.is_over_time
+    if is_told and not supported:
+        names = {one.column for one in evidence.distinct if not is_occasion(one.column)}
+        axis = evidence.rows.roles.time
+        if not names or (axis and (axis.within or not names <= {*evidence.quiet})):
+            return ""
     if not tried:
         return f"No {other}column of {evidence.table.name} could be tested against {target}."
     held = [name for name in evidence.factor_tests if evidence.is_clear_if_held(name)]
@@ -65,7 +64,7 @@ def _links(evidence: TargetEvidence) -> str:
     news = [one.column for one in supported if one.column not in passed]
     if held or (len(news) <= _FEW and all(evidence.holds(name) for name in news)):
         said = f"goes with {words.listing([*news, *held])}"
-        if len(news) == 1 and not held:
+        if len(news) == 1 and not held and evidence.by_column[news[0]].pair.measure != "changes":
             said = (
                 f"has a {grade(evidence, evidence.by_column[news[0]].strength)} link with {news[0]}"
             )
@@ -82,12 +81,14 @@ def _links(evidence: TargetEvidence) -> str:
 
 def _no_link(evidence: TargetEvidence, target: str) -> str:
     found = evidence.distinct
-    if close := [name for name in evidence.told if evidence.p_value_of(name) < ERROR_RATE]:
-        nearest = words.agree(len(close), "that with {} comes", "those with {} come")
-        nearest = nearest.format(words.listing(close))
-        return f"No link with {target} stands clear of chance, though {nearest} close."
+    close = [name for name in evidence.told if evidence.p_value_of(name) < ERROR_RATE]
+    if close and len(found) <= _FEW_COLUMNS:
+        modest = f"there is modest evidence for {words.listing(close)}"
+        return f"No link with {target} is beyond doubt, but {modest}."
+    if close:
+        return f"Of {len(found):,} columns tried, none has a link with {target} beyond doubt."
     names = words.listing((one.column for one in found), last="or")
     names = names if len(found) <= _MOST_NAMED else f"any of the {len(found):,} columns tried"
     if any(one.pair.measure == "changes" for one in found):
-        return f"Changes in {target} show no clear link with changes in {names}."
+        return f"Allowing for time, {target} shows no clear link with {names}."
     return f"No link between {target} and {names} stands clear of chance."

@@ -25,7 +25,7 @@ from statwright.reports.rows import Honouring, RowsTold
 from statwright.reports.second_looks import SecondLook
 from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import ERROR_RATE, Association, detectable
-from statwright.reports.target.choosing import ColumnChoice, clear_among
+from statwright.reports.target.choosing import ColumnChoice, clear_among, first_of_each_kind
 from statwright.table.table import Table
 
 # A column is told early if it has this share of the rows, or is a category this near the strongest.
@@ -55,8 +55,8 @@ class TargetEvidence:
     """``problems`` are what reading and the audit found.
 
     The chosen columns have ``profiles``, and the first few ``plots`` of the rows behind them.
-    ``leanings`` are links' signs, and ``in_levels`` the rank correlations of series whose changes
-    show no link. While it is in doubt how the target's times ended, ``if_so`` holds
+    ``leanings`` are links' signs, and the ``quiet`` columns show no link however they are looked
+    at. While it is in doubt how the target's times ended, ``if_so`` holds
     the evidence under the likeliest reading.
     """
 
@@ -73,7 +73,7 @@ class TargetEvidence:
     factor_tests: Mapping[str, FactorTest]
     interaction: Interaction | None
     leanings: Mapping[str, float]
-    in_levels: Mapping[str, float]
+    quiet: Sequence[str]
     built: Construction
     doubts: Mapping[str, SecondLook]
     problems: Sequence[Finding]
@@ -157,6 +157,11 @@ class TargetEvidence:
     def p_value_of(self, name: str) -> float:
         return (self.factor_tests.get(name) or self.by_column[name]).p_value
 
+    def is_marginal(self, name: str) -> bool:
+        """Whether a supported link has less evidence than a report on the whole table asks for."""
+        tried = self.choice.factors if name in self.choice.factors else self.distinct
+        return self.by_column[name].p_value * len(tried) > ERROR_RATE / 2
+
     def is_clear_if_held(self, name: str) -> bool:
         return name in clear_among(self.factor_tests)
 
@@ -182,8 +187,10 @@ class TargetEvidence:
         first = dict.fromkeys([*(one.column for one in strong[:1]), *choice.factors])
         most = max(_MOST_TOLD + is_few, len(first))
         told = [n for n in dict.fromkeys([*first, *rest, *unsure]) if n in names]
+        kinds = first_of_each_kind(self.table, strong)
+        told = [*dict.fromkeys([*told[:most], *filter(self.holds, kinds)])][: most + 1]
         many = [n for n in names if is_block(n) or len(self.table.column(n).levels) > _MANY_LABELS]
-        return sorted(told[:most], key=lambda n: (n != choice.treatment, n in many, names.index(n)))
+        return sorted(told, key=lambda n: (n != choice.treatment, n in many, names.index(n)))
 
     @property
     def predicts(self) -> bool:

@@ -40,7 +40,12 @@ from statwright.reports.target import model, overview
 from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import Association, associations
 from statwright.reports.target.checksums import checksums
-from statwright.reports.target.choosing import ColumnChoice, clear_among, distinct_among, in_levels
+from statwright.reports.target.choosing import (
+    ColumnChoice,
+    clear_among,
+    distinct_among,
+    quiet_among,
+)
 from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -125,7 +130,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         factor_tests=tests,
         interaction=interaction,
         leanings=leanings,
-        in_levels={} if rate else in_levels(target, distinct, choice, rows),
+        quiet=[] if rate else quiet_among(target, distinct, rows),
         built=rows.built,
         doubts=doubts,
         problems=problems,

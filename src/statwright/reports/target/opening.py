@@ -9,6 +9,7 @@ from statwright.core.blocks import Text
 from statwright.methods.challenge.reversals import HeldFixed
 from statwright.methods.structure.names import units_called
 from statwright.reports.factors import is_block
+from statwright.reports.profile_text import verdict
 from statwright.reports.profiles import is_code
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
@@ -23,12 +24,12 @@ from statwright.reports.target.associations_text import (
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
 
-_MOST_SUPPOSED, _MOST_UNCLEAR, _FEW_COLUMNS = 3, 6, 8
+_MOST_SUPPOSED, _FEW_COLUMNS = 3, 8
 
 
 def points(evidence: TargetEvidence) -> list[Text]:
     if evidence.story.counts_cases:
-        return [*evidence.story.points, _limit(evidence)]
+        return [*evidence.story.points, *_limit(evidence)]
     chosen = [
         *(_if_so(evidence.if_so) if evidence.if_so else evidence.rows.questions[:1]),
         *[point(evidence.exact_link, LEAKS)] * bool(evidence.exact_link),
@@ -38,7 +39,7 @@ def points(evidence: TargetEvidence) -> list[Text]:
         *_warnings(evidence),
         *_prediction(evidence),
     ]
-    return [*chosen, _limit(evidence)]
+    return [*chosen, *_limit(evidence)]
 
 
 def _if_so(evidence: TargetEvidence) -> Iterator[Text]:
@@ -63,16 +64,17 @@ def _told(evidence: TargetEvidence, name: str) -> Text:
         text += f" But that {doubt.clause if is_plain else changes}."
     elif one.in_doubt:
         text += " Whether chance could explain that depends on the answer above."
+    elif not (evidence.supported or test or len(evidence.distinct) <= _FEW_COLUMNS):
+        text += " Among so many columns, that could be chance."
     elif not one.supported:
-        p_value = evidence.p_value_of(name)
-        verdict = "is only suggestive" if p_value < ERROR_RATE else "could be chance"
-        verdict = "is clear" if evidence.is_clear_if_held(name) else verdict
-        lead = f"With {words.listing(test.held)} held fixed, that" if test and test.held else "That"
-        text += f" {lead} {verdict} ({words.p_clause(p_value)})."
+        held = test.held if test else ()
+        text += verdict(evidence.p_value_of(name), held, is_clear=evidence.is_clear_if_held(name))
     elif not evidence.holds(name):
         others = words.listing((other for other in evidence.in_the_model if other != name), most=3)
         fate = "reverses" if name in evidence.turned else "is no longer clear"
         text += f" But that {fate} with {others} held fixed."
+    elif evidence.is_marginal(name):
+        text += verdict(one.p_value)
     return point(text, evidence.doubt_anchor(name) if doubt else anchor_of(evidence, name))
 
 
@@ -81,7 +83,7 @@ def _unmasked(evidence: TargetEvidence, name: str, held: HeldFixed) -> str:
     told, fixed = evidence.profiles[name], f"{held.column} held fixed"
     is_ordered = evidence.table.column(name).type != "category" and not is_code(name)
     if evidence.by_column[name].p_value < ERROR_RATE and held.overall * held.interval[0] > 0:
-        return f"{told.sentence} Alone that is only suggestive, but with {fixed} it is clear."
+        return f"{told.sentence} Alone the evidence is modest, but with {fixed} it is clear."
     if is_ordered and evidence.high_end and not told.higher:
         way = "higher" if held.within > 0 else "lower"
         return f"{evidence.high_end} goes with {way} {name}, but that shows only with {fixed}."
@@ -92,7 +94,10 @@ def _unmasked(evidence: TargetEvidence, name: str, held: HeldFixed) -> str:
 def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
     """The other links by their direction, and which of them other columns can account for."""
     names = [one.column for one in evidence.choice.leading if one.column not in told]
-    ways = {}
+    timed = [name for name in names if evidence.by_column[name].pair.measure == "changes"]
+    if held := [name for name in timed if evidence.holds(name)]:
+        yield f"Allowing for time, {evidence.target} also varies with {words.listing(held)}."
+    names, ways = [name for name in names if name not in timed], {}
     for name in names if evidence.high_end else ():
         if higher := evidence.profiles[name].higher:
             ways[name] = f"{name} = {words.shortened(higher, 30)}"
@@ -111,31 +116,34 @@ def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
         yield f"{links} not stand once other columns are held fixed."
 
 
-def _siblings(evidence: TargetEvidence) -> Iterator[str]:
+def _siblings(evidence: TargetEvidence) -> Iterator[Text]:
     if names := evidence.choice.siblings:
         rho = words.correlation(evidence.by_column[names[0]].pair.estimate)
         listed = words.listing([f"{names[0]} (a rank correlation of {rho})", *names[1:]], most=3)
-        may_be = words.agree(len(names), "a second outcome", "further outcomes")
-        yield f"{evidence.target} also moves with {listed}, which may be {may_be}."
+        they = words.agree(
+            len(names),
+            "That may be a second outcome, so it is",
+            "Those may be further outcomes, so they are",
+        )
+        yield point(
+            f"{evidence.target} rises with {listed}. {they} left out below.", "associations"
+        )
 
 
 def _unclear(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
-    passed = *told, *evidence.in_levels, *evidence.doubts, *evidence.choice.repeats
-    unclear = [
-        one
-        for one in evidence.distinct
-        if not (one.supported or one.in_doubt or one.column in passed)
-    ]
-    if not evidence.supported or len(unclear) > _MOST_UNCLEAR:
-        return
-    if close := [one.column for one in unclear if one.p_value < ERROR_RATE]:
-        yield f"The evidence on {words.listing(close)} is only suggestive."
-    if names := [o.column for o in unclear if o.column not in close and not is_block(o.column)]:
+    passed = *told, *evidence.doubts, *evidence.choice.repeats
+    near = (o.column for o in evidence.choice.unsure if o.p_value < ERROR_RATE and not o.in_doubt)
+    if close := [name for name in near if name not in passed]:
+        yield f"There is modest evidence of a link with {words.listing(close)}."
+    open_ones = (one.column for one in evidence.distinct if not one.in_doubt)
+    names = [n for n in open_ones if n in evidence.quiet and n not in passed and not is_block(n)]
+    if names and evidence.supported and not evidence.rows.roles.time:
         yield f"No clear link shows with {words.listing(names, last='or')}, taken alone."
 
 
 def _answers(evidence: TargetEvidence) -> Iterator[Text]:
     told = evidence.told
+    yield from _siblings(evidence)
     yield from (_told(evidence, name) for name in told)
     if evidence.interaction:
         yield point(evidence.interaction.sentence, INTERACTION)
@@ -150,23 +158,15 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
     yield from (_told(evidence, name) for name in turned)
     if further := [
         *_further(evidence, [*told, *turned]),
-        *_siblings(evidence),
         *_unclear(evidence, told),
     ]:
         yield point(" ".join(further), "associations")
-    if levels := evidence.in_levels:
-        ways = words.listing(f"{'higher' if rho > 0 else 'lower'} {n}" for n, rho in levels.items())
-        text = (
-            f"The changes show no clear link with {words.listing(levels, last='or')}. Over the "
-            f"whole span higher {evidence.target} does go with {ways}, but drift alone can do that."
-        )
-        yield point(text, "associations")
     if evidence.supported or told:
         return
     if any(one.in_doubt for one in evidence.associations):
         names = words.listing([one.column for one in evidence.associations if one.in_doubt], most=3)
         yield point(f"If not, {evidence.target} goes with {names}.", "associations")
-    elif evidence.associations and not evidence.story.points:
+    elif evidence.associations and not (evidence.story.points or evidence.story.is_over_time):
         n, floor = evidence.detectable_among(evidence.associations)
         missed = {"strong": "even a strong", "moderate": "even a moderate", "weak": "a weak"}
         if (size := grade(evidence, floor)) in missed:
@@ -175,10 +175,8 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
             text = "That is no proof of no link: one that is slow or comes late could be missed."
         else:
             text = f"With {n:,} rows, any steady link that was missed is very weak."
-        if near := [one.column for one in evidence.distinct if one.p_value < ERROR_RATE][:3]:
-            text += f" Closest: {words.listing(near)}, but of so many, a few come close by chance."
         yield point(text, "limits")
-    elif not (evidence.rows.doubts or evidence.story.points):
+    elif not (evidence.rows.doubts or evidence.story.points or evidence.story.is_over_time):
         text = "Every other column was set aside, each for a reason that is listed."
         yield point(text, SET_ASIDE if evidence.aside.reasons else "associations")
 
@@ -235,10 +233,16 @@ def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
     yield point(text, "prediction")
 
 
-def _limit(evidence: TargetEvidence) -> Text:
-    text = f"What {evidence.target} depends on may not be among these columns."
+def _limit(evidence: TargetEvidence) -> list[Text]:
+    target, treatment = evidence.target, evidence.choice.treatment
     if evidence.story.counts_cases:
         text = "Each link is of two columns alone, and may change with a third held fixed."
+    elif treatment in evidence.told:
+        text = f"These are associations, unless {treatment} was assigned at random."
     elif evidence.supported or evidence.profiles or evidence.if_so:
-        text = f"These are associations, and do not show what would change {evidence.target}."
-    return point(text, "limits")
+        text = f"These are associations, and do not show what would change {target}."
+    elif evidence.story.points or evidence.story.is_over_time or evidence.story.closing:
+        return []
+    else:
+        text = f"What {target} depends on may not be among these columns."
+    return [point(text, "limits")]

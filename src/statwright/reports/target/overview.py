@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from statwright.analysis.describe.summary import summarise
 from statwright.core.blocks import Section
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
@@ -18,6 +19,7 @@ from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
 _FEW_LABELS, _LEAST_SHARE = 6, 0.2
+_FEW_VALUES = 20
 
 
 def story_of(
@@ -27,11 +29,22 @@ def story_of(
     if any(doubt.code == "censored" for doubt in rows.doubts):
         return ColumnStory("")
     if (follow_up := FollowUp.of(table.structure)) is None:
-        return ColumnStory.of(table, target, rows, linked, others)
+        story = ColumnStory.of(table, target, rows, linked, others)
+        if story.is_over_time and story.points and story.is_idle:
+            return replace(story, level=story.points[0].text, points=story.points[1:])
+        return replace(story, level=story.level + _of_peaks(table, target, rows))
     curves = Curves.of(replace(table, structure=follow_up.among(rows.roles)), follow_up, None)
     section = Section("Survival", (display.curve_chart(curves),), anchor="survival", page_only=True)
     level = survival_of(curves)
     return ColumnStory(level, sections=[section] * (not rows.request.private))
+
+
+def _of_peaks(table: Table, target: str, rows: ReportRows) -> str:
+    column, tally = table.column(target), table.tally(target)
+    if column.type != "number" or rows.found.glimpse.n < table.n or len(tally) <= _FEW_VALUES:
+        return ""
+    is_peaked = not rows.roles.weights and (summarise(column, tally, table.n).n_modes or 0) > 1
+    return " It has more than one peak, which the mean hides." * is_peaked
 
 
 def presumed_follow_up(target: str, rows: ReportRows) -> FollowUp | None:

@@ -4,6 +4,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
+from statwright.reports.table.trust import in_brief
 from statwright.reports.target.evidence import TargetEvidence
 
 _KEPT_VALUES = (
@@ -26,7 +27,6 @@ _DONE = {
     "empty_column": "It was not tested.",
 }
 _IN_BRIEF = {
-    "outliers": "{} has far-off values, which were kept",
     "unit_mixup": "{} may mix two units, and was left as it is",
     "suspect_code": "{} has a value that may mean missing, and was kept as real",
     "duplicate_rows": "some rows are repeated, and were kept",
@@ -75,6 +75,11 @@ def pressing(evidence: TargetEvidence) -> str:
         close = leading.intersection(finding.columns) or finding.code in _OF_ROWS
         if finding.code in _OF_ROWS and finding.severity != "problem":
             close = (finding.count or 0) > 0.05 * evidence.table.n
+        # Links go by ranks, which a predictor's far values do not sway.
+        if finding.code == "outliers" and finding.severity != "problem":
+            if finding.severity != "note" and finding.columns == (evidence.target,):
+                return f"{in_brief(finding)} All were kept."
+            continue
         unmended = finding.code in _IN_BRIEF and not _from_reading(evidence, finding)
         if unmended and finding.severity != "note" and close:
             return f"Check the data first: {_IN_BRIEF[finding.code].format(names)}."

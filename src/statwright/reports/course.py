@@ -1,0 +1,165 @@
+"""Where a series began and ended, and the way that it took, in figures that are simply so."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from statwright.core import words
+from statwright.core.frozen import frozen
+from statwright.core.lazy import lazy
+from statwright.methods.series import text
+from statwright.methods.series.series import TimeSeries
+from statwright.numerics.arrays import Floats, Ints
+from statwright.numerics.series.outline import SMOOTH, cycle_in, persistence, step_in, turns_in
+from statwright.reports.profile_text import with_unit
+from statwright.table.column import Column
+from statwright.table.periods import period_numbers
+
+_FEWEST_YEARS, _LONG, _NOTABLE, _DRIFT = 8, 20, 0.1, 0.9
+
+
+def periods_to_an_end(series: TimeSeries, count: int) -> int:
+    """An end is told by a year's periods, if there are two years."""
+    year = max(round(series.schedule.in_a_year or 1), 1)
+    return year if count >= 2 * year else 1
+
+
+@frozen
+class Course:
+    """The ``series`` of a ``column``, in periods that are each called a ``noun``."""
+
+    series: TimeSeries
+    column: Column
+    noun: str
+
+    @lazy
+    def known(self) -> Ints:
+        return np.flatnonzero(~np.isnan(self.series.whole_values))
+
+    @lazy
+    def values(self) -> Floats:
+        return self.series.whole_values[self.known]
+
+    def said(self, value: float) -> str:
+        if self.series.measure.is_share:
+            return words.percent(value)
+        return with_unit(self.column, value, float(np.nanstd(self.series.values)))
+
+    def when(self, at: int) -> str:
+        schedule, place = self.series.schedule, int(self.known[at])
+        return f"on {schedule.name(place)}" if self.noun == "day" else schedule.when(place)
+
+    @property
+    def size(self) -> int:
+        return periods_to_an_end(self.series, len(self.values))
+
+    def ends(self, size: int) -> tuple[float, float]:
+        return float(self.values[:size].mean()), float(self.values[-size:].mean())
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether both its last third and its end lie far from its first."""
+        if (third := len(self.values) // 3) < 3:
+            return False
+        (early, late), (first, last) = self.ends(third), self.ends(self.size)
+        least = max(self.values.std(), _NOTABLE * abs(first))
+        return bool(abs(late - early) > 1.2 * self.values.std()) and (
+            np.sign(late - early) * (last - first) > least
+        )
+
+    def beside(self, other: "Course") -> str:
+        """Its ends, which are dated if they are not the other's."""
+        first, last = map(self.said, self.ends(self.size))
+        spans = [own.series.totals.keys[[0, -1]] for own in (self, other)]
+        if np.abs(spans[0] - spans[1]).max() <= np.ptp(spans[1]) / 50:
+            return f"from {first} to {last}"
+        if self.size > 1:
+            return f"from {first} to {last} over its own span"
+        return f"from {first} {self.when(0)} to {last} {self.when(-1)}"
+
+    def sentences(self, *, moves: bool, is_paced: bool, is_explained: bool) -> Iterator[str]:
+        """It ``is_explained`` if a break is told apart, and ``is_paced`` if a trend is."""
+        values, noun, measure = self.values, self.noun, self.series.measure
+        if len(values) < 3 or not np.ptp(values):
+            return
+        subject, each = text.opening(self.series), f" a {noun}" * measure.adds_up
+        averaged = f"{subject if measure.adds_up or measure.is_share else measure.name} averaged"
+        is_yearly = (self.series.schedule.in_a_year or 1) <= 1
+        is_rough = len(values) >= _LONG and persistence(values) < SMOOTH
+        cycle = cycle_in(values) if is_yearly else None
+        step = step_in(values) if is_yearly and not is_explained else None
+        turns = turns_in(values) if is_yearly and not (cycle or step) else []
+        early, late = self.ends(third := len(values) // 3)
+        drifts = len(values) >= _LONG and abs(late - early) > _DRIFT * values.std()
+        # Single periods are no fair ends of a series that is rough, or that ends where it began.
+        is_by_thirds = self.size == 1 and (is_rough or (drifts and not self.has_moved))
+        size, moves = third if is_by_thirds else self.size, moves or drifts
+        told: list[int] = []
+        if step:
+            before, after = (self.said(own.mean()) for own in np.split(values, [step]))
+            last = self.series.schedule.name(int(self.known[step - 1]))
+            yield f"{averaged} {before}{each} up to {last}, and {after} after that."
+        elif turns:
+            told = [0, *turns, len(values) - 1]
+            yield f"{subject} went {self._path(values[told], list(map(self.when, told)))}."
+        elif (moves or self.has_moved) and size > 1 and not cycle:
+            first, last = map(self.said, self.ends(size))
+            start = f"{first}{each} in the first {size} {noun}s"
+            yield f"{averaged} {start}, and {last} in the last {size}."
+        elif ((moves and is_yearly) or self.has_moved) and not cycle:
+            told, (first, last) = [0, len(values) - 1], map(self.said, self.ends(1))
+            pace = "" if is_paced else self._pace()
+            yield f"{subject} went from {first} {self.when(0)} to {last} {self.when(-1)}{pace}."
+        else:
+            span = words.counted(len(values), noun)
+            yield f"{averaged} {self.said(values.mean())}{each} over {span}."
+        if cycle:
+            yield f"It rises and falls about every {words.counted(cycle, noun)}."
+        yield from self._extremes(told)
+        yield from () if is_yearly else self._by_years()
+
+    def _path(self, figures: Floats, times: list[str]) -> str:
+        first, *rest = (f"{self.said(v)} {when}" for v, when in zip(figures, times, strict=True))
+        ways = np.where(np.diff(figures) > 0, "up", "down")
+        legs = (f"{way} to {end}" for way, end in zip(ways, rest, strict=True))
+        return f"from {first} {words.listing(legs)}"
+
+    def _extremes(self, told: list[int]) -> Iterator[str]:
+        """Not one that is hardly beyond a figure that is already ``told``."""
+        values = self.values
+        ends = {"highest": int(values.argmax()), "lowest": int(values.argmin())}
+        if extremes := [
+            f"{word} {self.when(at)} ({self.said(values[at])})"
+            for word, at in ends.items()
+            if np.all(np.abs(values[told] - values[at]) > _NOTABLE * np.ptp(values))
+            if np.sum(values == values[at]) == 1
+        ]:
+            yield f"It was {words.listing(extremes)}."
+
+    def _by_years(self) -> Iterator[str]:
+        schedule = self.series.schedule
+        if schedule.steps is not None:
+            return
+        years = period_numbers(schedule.days[self.known], "year")
+        years, codes, sizes = np.unique(years, return_inverse=True, return_counts=True)
+        is_whole = sizes >= 0.92 * (schedule.in_a_year or 1)
+        years, means = 1970 + years[is_whole], (np.bincount(codes, self.values) / sizes)[is_whole]
+        if len(years) < _FEWEST_YEARS:
+            return
+        if cycle := cycle_in(means):
+            yield f"It rises and falls about every {cycle} years."
+        elif turns := turns_in(means):
+            told = [0, *turns, -1]
+            path = self._path(means[told], [f"in {year}" for year in years[told]])
+            yield f"Its yearly average went {path}."
+
+    def _pace(self) -> str:
+        """The yearly rate that leads from one end to a far other."""
+        (first, last), in_a_year = self.ends(1), self.series.schedule.in_a_year
+        if not in_a_year or min(first, last) <= 0 or self.series.measure.is_share:
+            return ""
+        years = np.ptp(self.known) / in_a_year
+        if years < 3 or max(first, last) < 2 * min(first, last):
+            return ""
+        pace = words.percent(abs((last / first) ** (1 / years) - 1))
+        return f", a {'rise' if last > first else 'fall'} of {pace} a year"

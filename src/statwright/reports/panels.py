@@ -1,0 +1,258 @@
+"""Several series in one column: what may be followed of them all, and how they differ."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from statwright.core import words
+from statwright.core.frozen import frozen
+from statwright.core.lazy import lazy
+from statwright.methods.series.quantities import is_a_flow, is_a_level, is_a_stock
+from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
+from statwright.methods.structure.names import unit_hint, units_called
+from statwright.numerics.arrays import Flags, Floats
+from statwright.numerics.series.outline import SMOOTH, persistence
+from statwright.reports.course import periods_to_an_end
+from statwright.reports.profile_text import with_unit
+from statwright.reports.subject_names import is_amount, names_quantities
+from statwright.table.column import Column
+from statwright.table.table import Table
+
+_MOST_CELLS, _FEW, _MOST_LISTED, _MANY_PLACES, _MOST_MARGINS = 400_000, 8, 6, 12, 3
+_NEARLY_ALL = 0.9
+_WHOLE = re.compile(
+    r"(the )?world|global|(grand )?totals?|overall|national|all( (?!other)[a-z]+)?", re.IGNORECASE
+)
+
+
+@frozen(eq=False)
+class Panel:
+    """The ``values`` of a ``column`` in each series and in each period that has any.
+
+    A series has one of the ``labels`` in each column ``within``, and the group that ``codes`` give.
+    """
+
+    series: TimeSeries
+    column: Column
+    within: Sequence[str]
+    labels: Sequence[Sequence[str]]
+    codes: Sequence[int]
+    places: Sequence[int]
+    values: Floats
+    is_per_head: bool
+
+    @classmethod
+    def of(
+        cls, table: Table, name: str, time: str, within: Sequence[str], *, is_per_head: bool
+    ) -> Self | None:
+        series = series_of(table, SeriesRequest(name, time, by=within, statistic="mean"))
+        shape = len(series.groups), len(series.schedule)
+        if shape[0] * shape[1] > _MOST_CELLS:
+            return None
+        group, place, cells = series.by_group(series.places, shape[1])
+        values = np.full(shape, np.nan)
+        values[group, place] = series.measure.of(cells.sums)
+        codes, places = np.unique(group[group > 0]).tolist(), np.unique(place[group > 0]).tolist()
+        if min(len(codes), len(places)) < 2:
+            return None
+        labels = [series.grouping.parts.get(own := series.groups[at], [own]) for at in codes]
+        values, column = values[codes][:, places], table.column(name)
+        return cls(series, column, within, labels, codes, places, values, is_per_head)
+
+    @lazy
+    def known(self) -> Flags:
+        return ~np.isnan(self.values)
+
+    @lazy
+    def _wholes(self) -> Flags:
+        """The series that are named as totals, or else the one that is the sum of the others."""
+        named = np.array([any(map(_WHOLE.fullmatch, own)) for own in self.labels])
+        if named.any() or len(named) < 5 or len(self.places) < 3:
+            return named & (not named.all())
+        largest = int(np.nanmean(self.values, axis=1).argmax())
+        own = self.values[largest]
+        is_sum = np.abs(np.nansum(self.values, axis=0) - 2 * own) < 0.01 * own
+        return (np.arange(len(named)) == largest) & (is_sum.mean() > 0.8)
+
+    @property
+    def has_a_whole(self) -> bool:
+        return bool(self._wholes.any())
+
+    @lazy
+    def adds_up(self) -> bool:
+        """Many places differ much in size, so a figure that they all come near is one per head."""
+        name, hints = self.column.name, set(map(unit_hint, self.within))
+        sizes = np.nanmean(self.values, axis=1)
+        small, large = np.quantile(sizes, [0.1, 0.9])
+        if self.is_per_head or is_a_level(self.column) or any(map(names_quantities, self.within)):
+            return False
+        if self.has_a_whole and sizes[self._wholes].max() > 0.9 * sizes[~self._wholes].sum() > 0:
+            return len(sizes) > 2
+        if hints == {"place"} and len(sizes) >= _MANY_PLACES and large < 3 * small:
+            return False
+        values = self.values[self.known]
+        is_count = (is_a_flow(name) or is_a_stock(name)) and "individual" not in hints
+        is_count &= self.series.schedule.is_native and values.min() >= 0 and not (values % 1).any()
+        return is_amount(self.column) or is_count
+
+    @property
+    def are_unlike(self) -> bool:
+        """Whether a mean over the series would be one of different quantities."""
+        sizes = np.abs(np.nanmean(self.values, axis=1))
+        are_units = any(unit_hint(name) in ("individual", "group", "place") for name in self.within)
+        are_units |= all(own[0].isdecimal() for own in self.labels) or len(sizes) > _FEW
+        is_wide = not (are_units or self.adds_up) and sizes.max() > 1.5 * sizes.min()
+        return is_wide or any(map(names_quantities, self.within))
+
+    @lazy
+    def single(self) -> int | None:
+        """The one series to follow: the total of the others, or the longest of unlike ones."""
+        if self.has_a_whole:
+            return int(np.where(self._wholes, np.nanmean(self.values, axis=1), -np.inf).argmax())
+        return int(self.known.sum(axis=1).argmax()) if self.are_unlike else None
+
+    @lazy
+    def core(self) -> tuple[Flags, Flags]:
+        """As many series as span as long a stretch, and its periods that nearly all have."""
+        known, steps = self.known, np.arange(len(self.places))
+        if self.single is not None:
+            return np.arange(len(known)) == self.single, steps >= 0
+        firsts, lasts = known.argmax(axis=1), steps[-1] - known[:, ::-1].argmax(axis=1)
+        best = -1.0, 0, 0
+        for first in np.unique(firsts).tolist():
+            ends = np.sort(lasts[firsts <= first])[::-1]
+            worths = np.arange(1, len(ends) + 1) * (ends - first).clip(0) ** 1.5
+            best = max(best, (worths.max(), first, int(ends[worths.argmax()])))
+        _, first, last = best
+        kept, stretch = (firsts <= first) & (lasts >= last), (first <= steps) & (steps <= last)
+        solid = stretch & (known[kept].mean(axis=0) >= _NEARLY_ALL)
+        return kept, solid if solid.sum() > _NEARLY_ALL * stretch.sum() else stretch
+
+    @property
+    def is_summed(self) -> bool:
+        """A total over series with gaps would move with their number."""
+        return bool(self.adds_up and self.single is None and self.known[np.ix_(*self.core)].all())
+
+    @property
+    def is_cut(self) -> bool:
+        return not all(flags.all() for flags in self.core)
+
+    def followed(self, table: Table) -> tuple[Table, str]:
+        """The column with gaps outside the core, and its name."""
+        name, series, (kept, periods) = self.column.name, self.series, self.core
+        if not self.is_cut:
+            return table, name
+        by, time, codes = (
+            str(series.grouping.name),
+            series.ticks.name,
+            np.array(self.codes)[kept] - 1,
+        )
+        ticks = series.totals.keys[np.isin(series.places, np.array(self.places)[periods])]
+
+        def within_core(piece: Table) -> pl.Series:
+            rows = piece.collect([name, by, time])
+            keep = np.isin(rows[by], codes) & np.isin(np.floor(rows[time]), ticks)
+            return pl.Series(np.where(keep, rows[name], np.nan), nan_to_null=True)
+
+        called = name
+        if self.single is not None:
+            called = table.free_name(f"{name} for {_short(' / '.join(self.labels[self.single]))}")
+        values = series.grouping.table.pieces([name, by, time]).map(within_core)
+        return table.with_column(replace(self.column, name=called), values), called
+
+    @property
+    def scope(self) -> str:
+        """Which series the course is that of, if it is not that of all."""
+        kept, periods = self.core
+        if self.single is not None or (kept.all() and periods.mean() > _NEARLY_ALL):
+            return ""
+        units = (len(self.within) == 1 and units_called(self.within[0])) or "series"
+        start, end = map(self.series.schedule.name, np.array(self.places)[periods][[0, -1]])
+        if kept.all():
+            return f"That is from {start} to {end}, when all the {units} have values."
+        which = f"the {kept.sum():,} of {len(kept):,} {units}"
+        return f"That is for {which} with values from {start} to {end}."
+
+    def differences(self) -> Iterator[str]:
+        """For each column that tells the series apart: which are high, and which moved most."""
+        parts = ~self._wholes
+        if len(self.within) > 1 and (self.are_unlike or not self.known[parts].all()):
+            parts &= self.core[0] & (self.single is None)
+        values = self.values[parts]
+        for at, by in enumerate(self.within[:_MOST_MARGINS] if len(values) > 1 else ()):
+            own = [label[at] for label, is_part in zip(self.labels, parts, strict=True) if is_part]
+            labels, codes = np.unique(own, return_inverse=True)
+            sums, sizes = np.zeros((2, len(labels), values.shape[1]))
+            np.add.at(sums, codes, np.nan_to_num(values))
+            np.add.at(sizes, codes, ~np.isnan(values))
+            lines = np.where(sizes > 0, sums / (1 if self.adds_up else sizes.clip(1)), np.nan)
+            names = [f"{by} {own}" if own.isdecimal() else _short(own) for own in labels]
+            if len(labels) > 1:
+                level = self._levels(by, list(map(_short, labels)), names, lines)
+                yield f"{level} {self._moves(names, lines, by * (not level))}".strip()
+
+    def _said(self, value: float) -> str:
+        return with_unit(self.column, value, float(np.nanstd(self.values)))
+
+    def _levels(self, by: str, labels: list[str], names: list[str], lines: Floats) -> str:
+        name, means = self.column.name, np.nanmean(lines, axis=1)
+        if any(map(names_quantities, self.within)) or not np.ptp(means):
+            return ""
+        if self.adds_up and np.nanmin(lines) >= 0 and not np.isnan(lines).any():
+            order, shares = np.argsort(-means, kind="stable"), means / means.sum()
+            first, second = ((names[at], words.percent(shares[at], 0)) for at in order[:2])
+            then = ", and {} for {}".format(*second) * (len(names) > 2)
+            least = f" {names[order[-1]]} has the least." * (len(names) > 3)
+            return f"By {by}, {first[0]} accounts for {first[1]} of the total{then}.{least}"
+        if self.adds_up and (latest := np.flatnonzero(~np.isnan(lines[:, -1]))).size > 2:
+            order = latest[np.argsort(-lines[latest, -1], kind="stable")[:3]]
+            listed = words.listing(f"{names[at]} ({self._said(lines[at, -1])})" for at in order)
+            when = words.capital(self.series.schedule.when(self.places[-1]))
+            return f"{when}, {name} was greatest for {listed}."
+        order = np.argsort(-means, kind="stable")
+        (high, highest), *rest = ((self._said(means[at]), at) for at in order)
+        if len(order) > _MOST_LISTED:
+            low = f"{rest[-1][0]} where {by} is {labels[order[-1]]}"
+            return f"Mean {name} runs from {low}, up to {high} where it is {labels[highest]}."
+        others = (f"{mean} for {names[at]}" for mean, at in rest)
+        return (
+            f"Mean {name} is {words.listing([f'{high} where {by} is {labels[highest]}', *others])}."
+        )
+
+    def _moves(self, names: list[str], lines: Floats, by: str) -> str:
+        """Only of series that keep their level from one period to the next."""
+        each = {name: own[~np.isnan(own)] for name, own in zip(names, lines, strict=True)}
+        each = {name: own for name, own in each.items() if len(own) > 4}
+        size = periods_to_an_end(self.series, min(map(len, each.values()), default=0))
+        some = list(each.values())[:: 1 + len(each) // 50]
+        smooth = (
+            persistence(own[: len(own) // size * size].reshape(-1, size).mean(1)) for own in some
+        )
+        if len(each) < 2 or np.median(list(smooth)) < SMOOTH:
+            return ""
+        ends = {name: (own[:size].mean(), own[-size:].mean()) for name, own in each.items()}
+        said = {n: f"from {self._said(a)} to {self._said(b)}" for n, (a, b) in ends.items()}
+        noun = self.series.schedule.noun
+        span = words.counted(size, noun) if size > 1 else noun.replace("step", "period")
+        lead = f"From the first {span} to the last"
+        lead = "Over each one's own span" if np.isnan(lines[:, [0, -1]]).any() else lead
+        subject = self.column.name if by else "it"
+        if len(ends) <= (_MOST_LISTED if by else 4):
+            listed = words.listing(f"{said[name]} for {name}" for name in ends)
+            return f"{lead}, {subject} went {listed}."
+        if by:
+            return ""
+        moves = {name: float(last - first) for name, (first, last) in ends.items()}
+        most, *_, least = sorted(moves, key=lambda name: -moves[name])
+        up, down = f"rose most for {most} ({said[most]})", f"fell most for {least} ({said[least]})"
+        slight = max(moves[most], -moves[least]) / 10
+        ways = [up] * (moves[most] > slight) + [down] * (moves[least] < -slight)
+        return f"{lead}, it {' and '.join(ways)}." * bool(ways)
+
+
+def _short(label: str) -> str:
+    return words.shortened(label, 30)
