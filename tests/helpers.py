@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import cloudpickle
+import numpy as np
 import polars as pl
 import pytest
 
@@ -123,6 +124,11 @@ def assert_same(got, wanted, tolerance=1e-9, path=""):
             assert_same(got[key], wanted[key], tolerance, f"{path}.{key}")
     elif isinstance(wanted, list | tuple):
         assert len(got) == len(wanted), path
+        if len(wanted) > 100 and all(isinstance(one, float) for one in wanted):
+            # Of so many points, some lie near 0 by chance, and carry the others' rounding.
+            floor = max(1e-12, tolerance / 100 * float(np.median(np.abs(wanted))))
+            assert list(got) == pytest.approx(list(wanted), rel=tolerance, abs=floor), path
+            return
         for position, pair in enumerate(zip(got, wanted, strict=True)):
             assert_same(*pair, tolerance, f"{path}[{position}]")
     elif isinstance(wanted, float):

@@ -165,15 +165,11 @@ def test_stored_types(options):
 
 
 class Counting(Apart):
-    passes = 0
+    """Looking into a single part is no pass."""
 
-    def _all(self, parts, work):
-        self.passes += 1
-        return super()._all(parts, work)
-
-    def reduce(self, parts, merge, only, work):
-        self.passes += len(only) > 1
-        return super().reduce(parts, merge, only, work)
+    def run(self, passes):
+        self.passes -= all(len(one.wanted) == 1 for one in passes)
+        return super().run(passes)
 
 
 def passes_for(raw):
@@ -210,7 +206,7 @@ def test_too_many_labels_are_no_category():
 
 def test_a_pass_that_fails_leaves_no_rule_waiting():
     class Interrupted(Apart):
-        def store(self, *given, **named):
+        def run(self, passes):
             raise KeyboardInterrupt
 
     backend = Interrupted(tiny_budget())

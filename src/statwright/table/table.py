@@ -1,7 +1,7 @@
 """Typed columns, and what was learned while reading them."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import call
@@ -104,6 +104,11 @@ class Table:
     def shares_passes(self) -> bool:
         """Whether work that is done ``together`` needs fewer passes, as on a cluster."""
         return not self.in_memory and self.engine.pieces([]).backend.abreast > 1
+
+    @property
+    def identity(self) -> Hashable:
+        """A weak key that is the same for tables that hold the very same cells."""
+        return self.engine
 
     @property
     def n(self) -> int:

@@ -56,10 +56,10 @@ _LAST = WeakKeyDictionary[Any, _Made]()
 
 
 def first_pass(table: Table, fold: FirstPassOf, guess: Guess) -> tuple[FirstPass, Factored | None]:
-    if (made := _LAST.get(table.engine)) is None or made.fold != fold:
+    if (made := _LAST.get(table.identity)) is None or made.fold != fold:
         if not unread.n_cells(table, fold.columns):
             return table.fold(fold), None
-        made = _LAST[table.engine] = _make(table, fold, guess)
+        made = _LAST[table.identity] = _make(table, fold, guess)
     return made.seen, made.factored
 
 
@@ -73,7 +73,7 @@ def _make(table: Table, fold: FirstPassOf, guess: Guess) -> _Made:
                 guessed = guess(replace(seen, levels=levels))
     if guessed is None:
         unread.hold(table, fold.columns)
-    if guessed is None or guessed[0].table.engine is not table.engine:
+    if guessed is None or guessed[0].table.identity is not table.identity:
         return _Made(fold, table.fold(fold))
     rows, shift, share = guessed
     both = _WithFactor([fold, rows.factoring(shift, share)], fold.required)

@@ -211,7 +211,7 @@ def prepare(
 
     seen, factored = first_pass(with_presence(table, settings.cluster), fold, guess)
     problem = problem_of(seen)
-    if factored and problem.rows.table.engine is table.engine:
+    if factored and problem.rows.table.identity is table.identity:
         problem.rows.adopt(factored)
     return problem
 
