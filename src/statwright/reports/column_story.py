@@ -20,6 +20,7 @@ from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.reports.counted import as_cases, of_margins
 from statwright.reports.levels import TotalByGroup, level_of, segment_among
+from statwright.reports.named_rows import of_ends
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import between_units, contrast, with_unit
 from statwright.reports.profiles import Profile, is_code
@@ -104,6 +105,7 @@ class ColumnStory:
                 point(contrast(Profile.of(table, name, series[0], private=private)), ANCHOR)
             )
         closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
+        closing += (point(said) for said in of_ends(table, name, rows))
         if axis and not (weights or is_mixed):
             tried = _own_series(numbers, name, rows)
             across = _across_units(rows, axis.within, name, tried)

@@ -8,6 +8,7 @@ from statwright.charting.common import shown
 from statwright.core import words
 from statwright.methods.association import can_cross, counts_of, relate, varies
 from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.names import time_part
 from statwright.readers.count_guess import guess_counts, obstacle
 from statwright.readers.counts import with_counts
 from statwright.reports import privacy
@@ -19,6 +20,7 @@ from statwright.reports.subject import Candidates
 from statwright.table.table import Table
 
 _MOST_MARGINS, _MOST_SHARES, _MOST_SAID, _ERROR_RATE = 8, 5, 3, 0.04
+_MOST_PERIODS = 12
 
 
 def as_cases(table: Table, name: str) -> Table | None:
@@ -27,6 +29,20 @@ def as_cases(table: Table, name: str) -> Table | None:
     guess = guess_counts(replace(table, columns=columns))
     is_evident = guess and guess.evident and guess.name == name and not obstacle(table, guess)
     return with_counts(table, name) if is_evident else None
+
+
+def counted_over_time(table: Table) -> str | None:
+    """A count in each of many periods may be a stock, whose sum over them is no number of cases."""
+    guess = guess_counts(table)
+    dated = (
+        n for n in (guess.margins if guess else ()) if time_part(n) or n in table.names("date")
+    )
+    is_long = any(
+        len(table.tally(n)) > _MOST_PERIODS
+        for n in dated
+        if n not in table.names("text", "identifier")
+    )
+    return guess.name if guess and guess.evident and is_long else None
 
 
 def _splits(sample: Glimpse, name: str, other: str) -> bool:

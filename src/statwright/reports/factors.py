@@ -77,4 +77,11 @@ def layout_of(table: Table, names: Sequence[str], rows: ReportRows) -> str:
     if len(crossed) == 1:
         return f"Each of the {sizes[crossed[0]]} values of {crossed[0]} has {each}."
     margins = words.listing(f"{name} ({size} values)" for name, size in sizes.items())
-    return f"The layout is balanced, with {each} for each combination of {margins}."
+    said = f"The layout is balanced, with {each} for each combination of {margins}."
+    if len(crossed) == 2 and {size**2 for size in sizes.values()} == {table.n}:
+        for name in (n for n in names if n in seen.columns and n not in crossed):
+            own = seen.grouping(name)
+            pairs = {own.crossed(seen.grouping(other)).count for other in crossed}
+            if {own.count**2, *pairs} == {table.n}:
+                return f"The layout is a Latin square of {words.listing([*crossed, name])}."
+    return said

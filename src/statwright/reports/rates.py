@@ -11,6 +11,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.frozen import frozen
+from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.table.column import Column
@@ -40,7 +41,8 @@ _OTHERS = {
     "yes": "no",
     "pos(itive)?": "neg(ative)?",
 }
-_FEWEST_VALUES = 4
+POPULATION = re.compile("pop|popn|population", re.IGNORECASE)
+_FEWEST_VALUES, _GROWS_WITH = 4, 0.7
 
 
 @frozen
@@ -55,8 +57,12 @@ class EventRate:
 
     @classmethod
     def of(cls, table: Table, sample: Glimpse, count: str, names: Sequence[str]) -> Self | None:
-        """The names of both columns must say so, and the values must allow it."""
-        if table.column(count).type != "number" or not _EVENTS.fullmatch(words.words_of(count)):
+        """The names must say so, and the values must allow it."""
+        if table.column(count).type != "number":
+            return None
+        if not _EVENTS.fullmatch(words.words_of(count)):
+            names = [name for name in names if _is_population_behind(sample, count, name)]
+        if not names:
             return None
         events = table.tally(count)
         if not events.is_whole or events.low < 0 or len(events) < _FEWEST_VALUES:
@@ -131,6 +137,14 @@ class EventRate:
         table = self.with_rate(table)
         rate = replace(table.column(self.name), name=self.count)
         return table.derive(rate, self.name, lambda values: values)
+
+
+def _is_population_behind(sample: Glimpse, count: str, name: str) -> bool:
+    """Whatever a count is called, it says little beside a population that it grows with."""
+    if not (POPULATION.fullmatch(name) and {count, name} <= {*sample.columns}):
+        return False
+    own, sizes = sample.cells(count), sample.cells(name)
+    return not np.any(own > sizes) and rank_correlations([own, sizes])[0, 1] > _GROWS_WITH
 
 
 def _kind_of(count: str, base: str) -> RateKind | None:

@@ -24,6 +24,7 @@ from statwright.methods.structure.honouring import Inquiry, Role, honoured
 from statwright.methods.structure.names import duration_hint, is_birth, is_key, unit_hint
 from statwright.reports.codes import codes_of_rows, numbered_kinds
 from statwright.reports.privacy import has_rare_labels
+from statwright.reports.rates import POPULATION
 from statwright.reports.records import ReportRequest, point
 from statwright.reports.subject import far_candidates
 from statwright.table.periods import first_days, spoken_day
@@ -33,7 +34,6 @@ from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_yea
 
 ANCHOR, _ALIKE, _MOST_ARMS = "what-a-row-is", 0.8, 8
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
-_POPULATION = re.compile("pop|popn|population", re.IGNORECASE)
 _NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re.IGNORECASE)
 
 
@@ -121,7 +121,7 @@ class ReportRows:
 
     def is_per_head(self, name: str) -> bool:
         """Whether an amount does not grow with the population beside it, and so is no total."""
-        sizes = [n for n in self.sample.columns if _POPULATION.fullmatch(n) and n != name]
+        sizes = [n for n in self.sample.columns if POPULATION.fullmatch(n) and n != name]
         if not sizes or name not in self.sample.columns:
             return False
         return bool(rank_correlations(list(map(self.sample.scores, (name, sizes[0]))))[0, 1] < 0.3)
@@ -168,12 +168,8 @@ class ReportRows:
             return ""
         is_yearly = clock.parts == ("year",) and not any(tally.value_at([0, 1, -1]).round() % 12)
         first, last = (_spoken(clock, end, is_yearly=is_yearly) for end in (tally.low, tally.high))
-        years = [n for n, part in zip(clock.columns, clock.parts, strict=True) if part == "year"]
-        if (
-            years
-            and table.column(years[0]).type == "number"
-            and are_short_years(self.sample.grouping(years[0]).values)
-        ):
+        year = dict(zip(clock.parts, clock.columns, strict=True)).get("year")
+        if year and are_short_years(self.found.glimpse.grouping(year).values):
             # Nothing tells the century, but months and days need one for their calendar.
             if is_yearly:
                 return f"from year {int(first) % 100} to {int(last) % 100}"
@@ -257,7 +253,7 @@ class ReportRows:
 
     @lazy
     def unmeasured(self) -> dict[str, str]:
-        """The columns that say what a row is, each with what it says."""
+        """The columns that say what a row is or are no measurements, each with the reason."""
         roles, axis = self.roles, self.found.axis
         times = [
             *(roles.time.columns if roles.time else ()),

@@ -23,6 +23,7 @@ from statwright.methods.structure.units import Unit
 from statwright.numerics.arrays import Floats
 from statwright.numerics.slopes import midranks
 from statwright.reports import subject_names as named
+from statwright.reports.codes import is_counter
 from statwright.reports.subject_names import is_amount as is_amount
 
 # Log odds, rounded from the conditional logit that benchmarks/fit_subjects.py fits.
@@ -31,6 +32,7 @@ WEIGHTS = {
     "outcome": 4.0, "plain outcome": 4.0, "measure": 3.3, "likely": 3.1, "possible": 2.0,
     "titled": 3.0, "fate": 2.0, "later": 1.5, "dated amount": 1.0, "total": 0.8, "earlier": -0.6,
     "one of a family": -1.0, "given": -1.4, "setting": -2.1, "price of an amount": -2.6,
+    "coordinate": -2.4, "time taken": 1.2,
     # Its place
     "first in time": 2.6, "second of two": 1.9, "lone label at an end": 1.6, "very first": 0.8,
     "very last": 0.8, "last of its name": 0.8, "last and a pair": 0.7, "first": 0.6,
@@ -38,9 +40,9 @@ WEIGHTS = {
     # Its values
     "many zeros": 0.9, "measured": 1.0, "explained": 0.6, "unexplained": -0.6, "gaps": -1.0,
     "near balance": -0.4, "balanced": -0.6, "coarse": -0.6, "numbering": -1.2, "base": -1.7,
-    "trait of a unit": -3.1,
+    "trait of a unit": -3.1, "sorted": -1.3, "classes": 1.6,
     # How the table is built
-    "transformed": 1.3, "worked out": -1.3, "term": -1.9,
+    "summed": 1.7, "transformed": 1.3, "worked out": -1.3, "term": -1.9,
 }  # fmt: skip
 _OF_THE_NAME = (
     "outcome",
@@ -65,6 +67,7 @@ _ANSWERS = (
 _CALENDAR = re.compile(r"(year|yr|month|date|born)$|^(year|month|day) of")
 _WIDE, _MOST_LABELS, _MOST_WEIGHED, _MOST_DUMMIES, _FEW_VALUES = 60, 10, 8, 8, 8
 _SURE, _BEYOND_CHANCE, _FEWEST_RATIOS, _PROPORTIONAL = 2.4, 5, 15, 1 / 3
+_SAME_SIZE = 0.45
 _SLIGHT, _MANY_VALUES, _MOST_FATES, _FEW_COLUMNS = 0.05, 30, 7, 4
 
 
@@ -188,6 +191,11 @@ class Candidates:
             "total": is_total,
             "later": timing.is_later(name) and "second" not in words_of(name),
             "setting": is_setting and not hints,
+            "coordinate": name in self._fit[:2] * (len(self._fit) > 2)
+            and {n.lower() for n in self._fit[:2]} == {"x", "y"},
+            "time taken": "time" in name.lower()
+            and name != self._fit[0]
+            and self.sample.grouping(name).count > self.sample.n / 2,
             "given": named.is_given(name),
             "earlier": timing.is_earlier(name),
             "one of a family": self._stems[_stem(name)] > 2,
@@ -231,6 +239,10 @@ class Candidates:
             and groups.sizes.max() < 3 * groups.sizes.min(),
             "measured": is_number and groups.count > min(groups.n / 4, _MANY_VALUES),
             "coarse": is_number and groups.count < _FEW_VALUES,
+            "sorted": is_number and bool(np.mean(np.diff(sample.cells(name)) >= 0) > 0.95),
+            "classes": not is_number
+            and groups.count > 2
+            and len(self._numbers) >= max(_FEW_COLUMNS, 0.6 * len(self._fit)),
             "gaps": 1 - groups.n / sample.n,
             "trait of a unit": any(name in unit.constants for unit in self.units),
             "base": any(base_of(sample, n, [name]) for n in self._numbers if named.is_base(name)),
@@ -239,6 +251,8 @@ class Candidates:
     def _by_construction(self, name: str) -> Iterator[str]:
         """People take the logarithm or the change of what they care about."""
         for rule in (rule for rule in self.built.rules if rule.kind != "conditional"):
+            if name == rule.column and rule.kind == "sum" and min(rule.weights) > 0:
+                yield "summed"
             if name == rule.column and any(map(self._is_pair, rule.sources)):
                 yield "term"
             elif name == rule.column and not named.is_amount(self.sample.columns[name]):
@@ -263,7 +277,8 @@ def in_proportion(sample: Glimpse, name: str, others: Sequence[str]) -> dict[str
             own = np.log(numbers[name][both])
             ratios = own - np.log(numbers[other][both])
             left, whole = (np.abs(v - np.median(v)).mean() for v in (ratios, own))
-            if left < _PROPORTIONAL * whole:
+            # Numbers of one size need less to be one thing, as a grade in science is part of all.
+            if left < (_SAME_SIZE if abs(np.median(ratios)) < 0.05 else _PROPORTIONAL) * whole:
                 found[other] = left, float(np.exp(np.median(ratios)))
     return {other: found[other][1] for other in sorted(found, key=found.__getitem__)}
 
@@ -319,7 +334,10 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     if column.type == "date" or groups.count < 2 or is_key(name):
         return False
     is_calendar = time_part(name) not in (None, "number") or _CALENDAR.search(words_of(name))
-    if is_calendar and not name[-1].isdecimal():
+    is_year = column.type == "number" and 1750 <= groups.values[0] <= groups.values[-1] <= 2100
+    if (is_calendar and not name[-1].isdecimal()) or (is_year and sample.is_whole(name)):
+        return False
+    if is_counter(sample, name) and not _hinted(name):
         return False
     # Visits or waves that each have about as many rows were planned, and not measured.
     is_even = groups.count <= groups.n / 3 and groups.sizes.max() <= 1.5 * groups.sizes.min()

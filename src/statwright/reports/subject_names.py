@@ -18,7 +18,7 @@ _LESSER_AMOUNTS = (
 _HINTS = {
     "outcome": "outcomes? target response resp label churn(ed)? attrition default(ed)? "
     "surviv(ed?|al)? died dead death mort(ality)? fraud spam converted conversion "
-    "purchased? bought click(ed)? approved? approval den(y|ied) admitted accepted "
+    "purchased? bought click(ed)? approved? approval den(y|ied) admitted accept(ed|ance)? "
     "hired callback cured? improved improvement recovered success(es)? relapsed? "
     "readmitted readmission exited cancell?ed released vote[ds]? won passed choice "
     "participat(ion|ed|e) lfp inlf infected infection depvar decision respond(ed)? "
@@ -34,7 +34,8 @@ _HINTS = {
     "preference answer support happy happiness depression pain accuracy correct rt "
     "latency uptake biomass fare tips? bill close turnout cites traffic rainfall "
     "ozone glucose sbp systolic blood.pressure cholesterol ach(ievement)? resolution "
-    "volunteer(ed)? oxygen hit use admit injury recovery perf",
+    "volunteer(ed)? oxygen hit use admit injury recovery perf "
+    "speed calories grade abund(ance)? emissions? attendance absences",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy(ed|ment)? invest(ment)? balance quality performance percent pct "
     "prob(ability)? number hours diff(erence)? change",
@@ -139,7 +140,7 @@ def as_treatment(name: str) -> float:
 def hints_in(name: str, names: Collection[str] = ()) -> dict[str, float]:
     """The surest kind of word in a name. One that many of the ``names`` share counts for half."""
     spoken = words_of(name)
-    if spoken == "y" and not {"z", "y2"} & {other.lower() for other in names}:
+    if re.fullmatch("[yY]1?", name) and not {"z", "y2"} & {other.lower() for other in names}:
         return {"outcome": 1.0}
     if spoken == "r" and {"n", "m"} & {*names}:
         return {"likely": 1.0}

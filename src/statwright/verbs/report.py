@@ -9,12 +9,14 @@ from statwright.core.options import ColumnName, FreeText
 from statwright.core.result import Result
 from statwright.core.spelling import option
 from statwright.numerics.arrays import DEFAULT_SEED
+from statwright.readers.counts import with_evident_counts
 from statwright.reports.combined import combined
+from statwright.reports.counted import counted_over_time
 from statwright.reports.records import ReportRequest, ReportResult
 from statwright.reports.table.assembly import table_report
 from statwright.table.labelling import labelled
 from statwright.verbs import survival_options as survival
-from statwright.verbs.common import opened, opened_for_inference
+from statwright.verbs.common import opened_as_stored, opened_for_inference
 from statwright.verbs.options import Cluster, Input, RowOptions, Seed, SurveyWeights, Time
 
 
@@ -68,7 +70,8 @@ def report(
     named, counts = (cluster, time, survey_weights), row_options.get("counts_in")
     request = ReportRequest(seed, not rows, predict, counts, *named, follow_up)
     if target is None:
-        table = opened(data, row_options, *named)
+        table = opened_as_stored(data, row_options, *named)
+        table = with_evident_counts(table, [*named, counted_over_time(table)])
         return labelled(table_report(table, request), table, table.columns)
     # Models and learners load SciPy, which the plain report does without.
     from statwright.reports.target.assembly import target_report

@@ -53,7 +53,8 @@ class Construction:
         pairs = {frozenset((r.column, name)) for r in self.rules for name in r.sources}
         for rule in (rule for rule in self.rules if sorted(rule.weights) == [-1, 1]):
             pairs.add(frozenset(rule.sources))
-        wholes = {rule.column: rule.sources for rule in self.rules if rule.kind == "share"}
+        # Parts of one whole grow together, and amounts that apply to the same rows are 0 together.
+        wholes = {r.column: r.sources for r in self.rules if r.kind == "share" or r.detail == "0"}
         return pairs | {
             frozenset(p) for p in combinations(wholes, 2) if wholes[p[0]] == wholes[p[1]]
         }

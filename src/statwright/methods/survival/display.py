@@ -99,7 +99,11 @@ def medians(curves: Curves) -> str:
         return f"Survival stays above 50%, so median {name} is not reached{where}."
     if not curves.by:
         interval = f" ({words.confidence(curves.level)} {median_interval(groups[0])})"
-        is_bounded = not isnan(groups[0].median[1])
+        _, low, high = groups[0].median
+        if isnan(high):
+            sure = words.percent(curves.level, 0)
+            interval = f" (its {sure} CI starts at {words.number(low)}, and has no upper end)"
+        is_bounded = not isnan(low)
         return f"Median {name} is {words.number(groups[0].median[0])}{interval * is_bounded}."
     shown = groups if len(groups) <= 3 else [reached[0], *reached[1:][-1:]]
     each = [f"{median_cell(one.median[0])} for {group_name(curves, one)}" for one in shown]

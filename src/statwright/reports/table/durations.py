@@ -8,13 +8,14 @@ from statwright.core.blocks import Block, Section, Text
 from statwright.core.errors import StatwrightError
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
-from statwright.reports.levels import survival_of
+from statwright.reports.levels import level_of, survival_of
 from statwright.reports.modelled_profiles import LinkTold, link_told
 from statwright.reports.profile_text import further_links, verdict
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.table.focus import Focus
 from statwright.reports.target.associations import Association, associations
+from statwright.reports.target.overview import likeliest_event
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
@@ -33,14 +34,18 @@ def of_duration(
     cut += ", so its mean misleads."
     asked = [point(f"{cut} What follows holds if so.", ANCHOR)] * (not found.is_evident)
     if own.event is None:
-        labels, asked = (
-            found.labels,
-            [point(f"{cut} Which value of {own.status} is the event?", ANCHOR)],
-        )
-        if len(labels) > 2 or not all(map(str.isdecimal, labels)) or rows.request.private:
-            return asked, []
-        own = replace(own, event=max(labels, key=int))
-        asked = [point(f"{asked[0].text} What follows holds if it is {own.event}.", ANCHOR)]
+        question = f"{cut} Which value of {own.status} is the event?"
+        is_coded = all(map(str.isdecimal, found.labels))
+        if is_coded and len(found.labels) == 2:
+            event: str | None = max(found.labels, key=int)
+        else:
+            event = likeliest_event(rows, found)
+        shares = [point(level_of(table.as_labels(own.status), own.status), ANCHOR)]
+        if event is None or rows.request.private:
+            return [point(question, ANCHOR), *shares], []
+        own = replace(own, event=event)
+        asked = [point(f"{question} What follows holds if it is {event}.", ANCHOR)]
+        asked += shares * (len(found.labels) > 2)
     try:
         points, section = _of_follow_up(table, rows, focus, own)
     except StatwrightError:

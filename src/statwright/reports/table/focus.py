@@ -13,7 +13,7 @@ from statwright.methods.association import varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.timing import are_kindred
 from statwright.methods.structure.names import duration_hint, is_occasion, status_hint
-from statwright.reports.factors import MOST_FACTORS, factors_among
+from statwright.reports.factors import MOST_FACTORS, factors_among, is_block
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import (
@@ -29,7 +29,7 @@ from statwright.reports.table.questionnaire import Questionnaire
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
-_MOST_ARMS, _WORTH_TELLING = 8, 0.25
+_MOST_ARMS, _ALL_ASKED, _WORTH_TELLING, _IF_NAMED = 8, 2, 0.1, 0.02
 
 
 @frozen
@@ -93,12 +93,12 @@ class Focus:
             free, twins = [name for name in free if name != rate.base], {}
         if len(table.tally(subject.name)) > _MOST_ARMS or rate or len(free) <= MOST_FACTORS:
             factors = factors_among(table, [name for name in free if name not in twins], rows)
-        factors += free * (len(free) == 1 and len(table.tally(free[0])) <= _MOST_ARMS)
+        few = [name for name in free if len(table.tally(name)) <= _MOST_ARMS and not is_block(name)]
+        factors += few * (len(free) <= _ALL_ASKED)
         factors += (u.occasion for u in found.evident_units if u.occasion)
         factors = [name for name in dict.fromkeys(factors) if name in free][:MOST_FACTORS]
         factors = _switches(table, rows, free) if rows.roles.time else factors
-        least = _WORTH_TELLING * subject.chance
-        likely = (one.name for one in others if one.chance >= least and not _is_context(one.name))
+        likely = (one.name for one in others if _rivals(one, subject))
         apart = (name for name in likely if name in free and name not in (*twins, *factors))
         second = next((name for name in apart if not are_kindred(name, subject.name)), None)
         # Where all is in proportion to size, another subject would only show that again.
@@ -154,8 +154,9 @@ class Focus:
         return {"measure": name if is_number else None, "outcome": name if is_outcome else None}
 
 
-def _is_context(name: str) -> bool:
-    return is_given(name) or is_setting(name)
+def _rivals(other: Subject, first: Subject) -> bool:
+    least = (_IF_NAMED if other.is_named else _WORTH_TELLING) * first.chance
+    return other.chance >= least and not (is_given(other.name) or is_setting(other.name))
 
 
 def _switches(table: Table, rows: ReportRows, names: Sequence[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The subject's lesser links, by their direction alone, which the sample shows."""
+"""The subject's lesser links, by their direction alone."""
 
 from collections.abc import Mapping
 
@@ -6,52 +6,70 @@ from statwright.core import words
 from statwright.methods.association import Relationship
 from statwright.methods.restating.sample import rank_correlations
 from statwright.reports.profile_text import further_links
-from statwright.reports.profiles import event_in, leaning
+from statwright.reports.profiles import Profile, event_in, leaning
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
 
-_MOST_HIGHER = 4
+_MOST_HIGHER, _MOST_PROFILED = 4, 2
 
 
 def of_further_links(
     table: Table, rows: ReportRows, name: str, pairs: Mapping[str, Relationship]
 ) -> str:
-    """The direction of each link. Of two labels, it is the one with which the subject is higher."""
-    signs, higher = {}, []
+    """The direction of each link. Of labels, it is the one with which the subject is highest."""
+    signs, higher, extremes = dict[str, float](), list[str](), dict[str, str]()
+    column, subject = table.column(name), name
+    if column.type == "category" and len(table.tally(name)) > 2:
+        return further_links(name, dict.fromkeys(pairs, 0))
+    if column.is_labelled and len(table.tally(name)) == 2:
+        subject = f"The share with {name} = {event_in(column, table.tally(name).loaded())[1]}"
     for other, pair in pairs.items():
         if label := _higher_label(table, rows, name, other, pair):
             higher.append(f"{other} is {words.shortened(label, 30)}")
+        elif len(extremes) < _MOST_PROFILED and (ends := _extremes(table, rows, name, other)):
+            extremes[other] = ends
         else:
             signs[other] = leaning(table, rows.sample, name, pair)
-    if not higher:
-        return further_links(name, signs)
-    where = f"higher where {words.listing(higher[:_MOST_HIGHER], last='or')}."
-    subject = name
-    if table.column(name).is_labelled:
-        subject = (
-            f"The share with {name} = {event_in(table.column(name), table.tally(name).loaded())[1]}"
+    said = [further_links(subject, signs)] if signs else []
+    if higher:
+        lead = "It is" if signs else f"{subject} is also"
+        said.append(f"{lead} higher where {words.listing(higher[:_MOST_HIGHER], last='or')}.")
+    for other, ends in extremes.items():
+        said.append(
+            f"By {other}, {'it' if said else subject.replace('The ', 'the ', 1)} is {ends}."
         )
-    return (
-        f"{further_links(name, signs)} {subject} is {where}"
-        if signs
-        else f"{subject} is also {where}"
-    )
+    return " ".join(said)
+
+
+def _extremes(table: Table, rows: ReportRows, name: str, other: str) -> str:
+    """This takes a pass over the rows, so only a short table gets it."""
+    is_short = rows.found.glimpse.n == table.n and not (rows.roles.weights or rows.roles.time)
+    if not is_short or table.column(other).type != "category":
+        return ""
+    profile = Profile.of(table, name, other, private=rows.request.private)
+    if len(profile.compared) < 3 or profile.has_thin_extremes:
+        return ""
+    values = [point.value for point in profile.compared]
+    if any(values.count(point.value) > 1 for point in profile.extremes):
+        return ""
+    low, high = (words.shortened(point.label, 30) for point in profile.extremes)
+    return f"highest for {high} and lowest for {low}"
 
 
 def _higher_label(table: Table, rows: ReportRows, name: str, other: str, pair: Relationship) -> str:
     sample, column, own = rows.sample, table.column(other), table.column(name)
     if other not in sample.columns or name not in sample.columns or pair.measure == "changes":
         return ""
-    is_pair = (
-        column.type == "category" and sample.grouping(other).count == len(table.tally(other)) == 2
-    )
+    is_pair = column.type != "date" and sample.grouping(other).count == len(table.tally(other)) == 2
     if not is_pair or rows.roles.weights or column.levels != sample.columns[other].levels:
         return ""
     rho = rank_correlations([sample.cells(name), sample.cells(other)])[0, 1]
     if own.is_labelled:
         is_recoded = sample.columns[name].is_labelled and own.levels != sample.columns[name].levels
-        if len(tally := table.tally(name).loaded()) > 2 or is_recoded:
+        if is_recoded:
             return ""
-        rho *= 1 if event_in(own, tally)[0] == [tally.high] else -1
+        if len(tally := table.tally(name).loaded()) == 2:
+            rho *= 1 if event_in(own, tally)[0] == [tally.high] else -1
+    value = sample.grouping(other).values[int(rho > 0)]
     is_sure = sample.n == table.n or rho**2 * sample.n > 9
-    return column.levels[int(sample.grouping(other).values[int(rho > 0)])] * bool(is_sure)
+    return (column.levels[int(value)] if column.levels else words.as_written(value)) * bool(is_sure)

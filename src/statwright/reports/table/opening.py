@@ -20,9 +20,11 @@ from statwright.methods.restating.timing import are_namesakes, is_background
 from statwright.reports.column_story import ColumnStory
 from statwright.reports.factors import is_nested
 from statwright.reports.levels import level_of, rows_called
+from statwright.reports.named_rows import naming_column, of_ends
 from statwright.reports.profile_text import verdict
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
+from statwright.reports.subject_names import hints_in
 from statwright.reports.table import experiments, relationships_text, shapes
 from statwright.reports.table.cards import anchor_of
 from statwright.reports.table.focus import Focus
@@ -30,7 +32,8 @@ from statwright.reports.table.further import of_further_links
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
-_SAME_ORDER, _TIGHT, _MOST_MAIN = 0.99, 0.7, 7
+_SAME_ORDER, _TIGHT, _MOST_MAIN = 0.99, 0.7, 8
+_MOST_GROUPS = 60
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
 
@@ -50,17 +53,15 @@ def what_it_is(table: Table, rows: ReportRows) -> str:
     elif key := _names_of_rows(table, rows):
         size += f", a row for each {key}"
     span = "" if rows.roles.time else rows.span(table)
-    return f"{size}, {span} ({rows.clock.name})." if rows.clock and span else f"{size}."
+    if rows.clock and span and not span.startswith(f"from {rows.clock.name.lower()} "):
+        span += f" ({rows.clock.name})"
+    return f"{size}, {span}." if span else f"{size}."
 
 
 def _names_of_rows(table: Table, rows: ReportRows) -> str | None:
-    """The first column, if it gives each row a name of its own in words."""
-    seen, name = rows.found.glimpse, table.names()[0]
-    if name not in seen.columns or rows.roles.time or re.search(r"(?i)row|^column|name$|id$", name):
-        return None
-    is_worded = seen.columns[name].type in ("identifier", "text", "category")
-    is_worded &= not any(label.isdecimal() for label in seen.labels(name, 5))
-    return name if is_worded and seen.grouping(name).count == table.n else None
+    key = naming_column(table, rows)
+    is_noun = key and not re.search(r"(?i)row|^column|name$|id$", key)
+    return key if key and is_noun and rows.found.glimpse.grouping(key).count == table.n else None
 
 
 @frozen
@@ -91,6 +92,7 @@ class Contents:
             and len(focus.measured) > _FEWEST_TO_GUESS
         ):
             focus = replace(focus, subject=None, second=None)
+        guesses = [n for n in (as_read.subject and as_read.subject.name, as_read.second) if n]
         events = focus.with_events(table)
         drawings, story, unclear = table.together(
             draw,
@@ -98,10 +100,11 @@ class Contents:
             partial(_unclear, events, rows, focus, found),
         )
         captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
-        main = list(story.points)
+        main, repeats = list(story.points), list(shapes.of_repeats(table, rows, focus))
+        shares = list(shapes.of_shares(table, rows, focus))
         if focus.subject:
-            name = focus.subject.name
-            anchor = anchor_of(table, focus.rate.count if focus.rate else name)
+            name, count = focus.subject.name, focus.rate and focus.rate.count
+            anchor = anchor_of(table, count or name)
             level = [point(focus.rate.level if focus.rate else story.level, anchor)]
             level *= bool(focus.rate) or not story.is_over_time
             crossed, charted = experiments.of_interaction(events, rows, focus)
@@ -116,11 +119,17 @@ class Contents:
                 *twins * is_driven,
                 *_of_subject(events, name, rows, focus, found, captions, unclear, crossed),
                 *(bends or _of_no_link(name, rows, focus, found)),
+                *shapes.of_course(events, rows, focus, found),
                 *story.closing,
+                *(point(said) for said in (of_ends(table, count, rows, 1) if count else ())),
+                *repeats,
                 *_of_second(events, rows, focus, found, captions),
                 *twins * (not is_driven),
             ]
-        main += shapes.of_repeats(table, rows, focus)
+        elif not (main or shares):
+            events = table.as_labels(*(n for n in guesses if len(table.tally(n)) == 2))
+            main = [*(point(level_of(events, n, rows.roles.weights)) for n in guesses), *repeats]
+        main = [*shares, *main]
         if not (story.is_over_time or rows.roles.time or focus.follow_up):
             main += shapes.of_arrivals(table, rows)
         surprising = list(_of_the_rest(table, rows, focus, found, captions))
@@ -186,15 +195,10 @@ def _of_subject(
     looks = {
         n: found.undone[r].held for n, r in found.own.items() if r in found.undone and n not in told
     }
-    for held in [
-        look.column for look in looks.values() if look.fate == "vanishes" and look.column in told
-    ][:1]:
-        faded = {
-            n: found.own[n]
-            for n, look in looks.items()
-            if (look.column, look.fate) == (held, "vanishes")
-        }
-        said = of_further_links(table, rows, name, faded)
+    explaining = (k.column for k in looks.values() if k.fate == "vanishes" and k.column in told)
+    if held := next(explaining, None):
+        faded = (n for n, look in looks.items() if (look.column, look.fate) == (held, "vanishes"))
+        said = of_further_links(table, rows, name, {n: found.own[n] for n in faded})
         yield point(
             f"{said} But little of that is left once {held} is held fixed.", "relationships"
         )
@@ -215,6 +219,8 @@ def _of_unclear(
         return "".join(effect.sentence + verdict(p_value) for effect in effects)
     weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
     said = relationships_text.in_units(weighted, name, other, focus, private=private)
+    if said == f"{name} varies with {other}.":
+        return ""
     return said + experiments.verdict_on(table, rows, focus, other, p_value)
 
 
@@ -253,10 +259,13 @@ def _of_second(
         is_short = rows.found.glimpse.n == table.n and not rows.request.private
         course = OverTime.of(table, name, rows, None) if is_short else None
         yield from course.points[:1] if course else ()
-    elif found.second or (name in found.own and not (focus.subject and focus.subject.is_likely)):
-        said = [captions[pair] for pair in found.second]
-        if table.column(name).is_labelled or not (focus.subject and focus.subject.is_named):
-            said.insert(0, level_of(table, name, rows.roles.weights))
+    elif found.second or not (focus.subject and focus.subject.is_likely) or hints_in(name):
+        # What helps to tell a yes from a no is seldom a subject itself.
+        is_event = focus.subject and len(table.tally(focus.subject.name)) == 2
+        if is_event and len(found.told) > 2 and name in found.own and not hints_in(name):
+            return
+        said = [level_of(table, name, rows.roles.weights), *map(captions.__getitem__, found.second)]
+        said += of_ends(table, name, rows, 1)
         yield point(" ".join(said), anchor_of(table, name))
 
 
@@ -284,6 +293,8 @@ def _of_the_rest(
             said.append(pair)
             yield _told(found, pair, _in_full(found, pair, captions[pair]))
     turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
+    # Among numbers that all go together, one or another nearly always turns round.
+    turned = [r for r in turned if len(table.tally(found.undone[r].held.column)) <= _MOST_GROUPS]
     for pair in turned[:1]:
         if pair not in said and (
             not focus.subject or (focus.subject.is_likely and subject in (pair.x, pair.y))
@@ -299,7 +310,8 @@ def _of_the_rest(
 
 def _parts_the_rest(found: PairSearch, pair: Relationship) -> bool:
     """Beside a subject, only groups that differ in several numbers are news."""
-    return pair.strength >= _PARTING and bool(_also_parted(found, pair)) and not found.second
+    is_parted = _PARTING <= pair.strength < _OBVIOUS
+    return is_parted and bool(_also_parted(found, pair)) and not found.second
 
 
 def _also_parted(found: PairSearch, pair: Relationship) -> list[str]:

@@ -9,7 +9,13 @@ from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
-from statwright.methods.restating.timing import are_kindred, is_background, is_earlier
+from statwright.methods.restating.timing import (
+    are_kindred,
+    are_namesakes,
+    is_background,
+    is_earlier,
+    named_in_time,
+)
 from statwright.methods.structure.names import is_occasion
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, reversals_among
@@ -21,7 +27,7 @@ from statwright.table.table import Table
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
 _MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 5_000, 40, 10
-_MOST_OWN, _MOST_TOLD, _ALIKE, _OBVIOUS, _FEW_COLUMNS = 10, 3, 0.8, 0.95, 5
+_MOST_OWN, _MOST_TOLD, _ALIKE, _FEW_COLUMNS = 10, 3, 0.8, 5
 # How a report spends its 5% of false claims. With no factors, their share goes to the patterns over
 # time, or else to a second subject.
 _ERROR_RATE, _FOR_THE_SUBJECT, _FOR_FACTORS, _FOR_THE_REST = 0.05, 0.025, 0.015, 0.01
@@ -134,13 +140,13 @@ class _Standard:
         second, found = self.focus.second, dict[str, Relationship]()
         for pair in in_order if second and not self.rows.roles.time else ():
             other = pair.x if pair.y == second else pair.y
-            if second not in (pair.x, pair.y) or self.other(pair) or pair.strength > _OBVIOUS:
+            if second not in (pair.x, pair.y) or self.other(pair):
                 continue
             is_plain = are_kindred(pair.x, pair.y) or all(map(is_background, (pair.x, pair.y)))
             is_plain |= other in self.rows.built.stand_ins or self.rows.built.is_model_term(other)
             if not (is_plain or any(self.rows.are_alike(other, name) for name in found)):
                 found[other] = pair
-            if len(found) == 2 - bool(self.focus.subject and self.focus.subject.is_named):
+            if len(found) == 2:
                 break
         return list(found.values())
 
@@ -266,12 +272,18 @@ def _unlike(
     alike = {frozenset((r.x, r.y)) for r in screened if r.strength >= _ALIKE}
     built, told = standard.rows.built, list[str]()
 
+    def is_itself(name: str) -> bool:
+        """A longer name may also be that of something else, as emissions are beside a gas."""
+        subject = standard.subject or ""
+        is_apart = are_namesakes(name, subject) and not named_in_time(name, subject)
+        is_apart &= own[name].strength < _ALIKE
+        return are_kindred(name, subject) and not (is_earlier(name) or is_apart)
+
     def standing(name: str) -> tuple[bool, bool]:
-        is_itself = are_kindred(name, standard.subject or "") and not is_earlier(name)
-        return name not in standard.focus.factors, own[name] in undone or is_itself
+        return name not in standard.focus.factors, own[name] in undone or is_itself(name)
 
     for name in sorted(own, key=standing):
-        if told and are_kindred(name, standard.subject or "") and not is_earlier(name):
+        if told and is_itself(name):
             continue
         if len(told) > 1 and own[name] in undone and name not in standard.focus.factors:
             continue

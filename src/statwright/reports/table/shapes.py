@@ -1,4 +1,4 @@
-"""What the search among pairs cannot see: a bend, one measure in several columns, and arrivals."""
+"""What the search among pairs cannot see: a bend, a measure in several columns, and arrivals."""
 
 from collections.abc import Iterator
 
@@ -6,11 +6,13 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.blocks import Text
+from statwright.methods.association import relate
 from statwright.methods.restating.sample import measurements
 from statwright.methods.restating.timing import earlier_form
 from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.association import rough_tail
 from statwright.numerics.slopes import midranks
+from statwright.reports.levels import rows_called
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import contrast, with_unit
 from statwright.reports.profiles import Profile
@@ -19,6 +21,7 @@ from statwright.reports.rows import ReportRows
 from statwright.reports.table.cards import anchor_of
 from statwright.reports.table.focus import Focus
 from statwright.reports.table.relationships import PairSearch
+from statwright.table.events import event_of
 from statwright.table.periods import first_days, period_numbers
 from statwright.table.table import Table
 
@@ -52,6 +55,58 @@ def of_bends(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) ->
         yield from [point(contrast(profile), anchor_of(table, other))] * (
             profile.shape in ("peak", "dip")
         )
+
+
+def of_course(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:
+    """Repeated measures that turn on the way: at the start, the sharpest turn and the end."""
+    seen, name = rows.found.glimpse, focus.subject.name if focus.subject else ""
+    timed = (unit.occasion for unit in rows.found.evident_units if unit.occasion in focus.measured)
+    step = next(timed, None)
+    if not step or step in (name, *found.own, *found.unclear) or seen.n < table.n:
+        return
+    if name not in seen.columns or rows.roles.time or rows.roles.weights:
+        return
+    if {table.column(name).type, table.column(step).type} != {"number"}:
+        return
+    groups, means = seen.grouping(step), seen.grouping(step).means(seen.cells(name))
+    known = groups.codes[(groups.codes >= 0) & ~np.isnan(seen.cells(name))]
+    sizes = np.bincount(known, minlength=groups.count)
+    solid = sizes >= max(FEWEST_SHOWN, sizes.max() / 4)
+    if solid.sum() < 3 or relate(table.as_labels(step), step, name).chance > _CLEAR:
+        return
+    times, means = groups.values[solid], means[solid]
+    turn = 1 + np.argmax(abs(means - np.interp(times, times[[0, -1]], means[[0, -1]]))[1:-1])
+    first, *rest = (
+        f"{with_unit(table.column(name), means[at], np.ptp(means))} at {step} "
+        f"{words.as_written(times[at])}"
+        for at in (0, turn, -1)
+    )
+    yield point(f"Mean {name} goes from {first} to {' and '.join(rest)}.", anchor_of(table, step))
+
+
+def of_shares(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
+    """Questions with the same two answers, if they are most of the table."""
+    if (focus.subject and focus.subject.is_named) or focus.follow_up or focus.questionnaire:
+        return
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for name in (n for n in focus.measured if n not in rows.built.stand_ins):
+        column, tally = table.column(name), table.tally(name)
+        if len(tally) == 2 and (len(column.levels) == 2 or (tally.low, tally.high) == (0, 1)):
+            alike.setdefault(column.levels or ("0", "1"), []).append(name)
+    answers = max(alike, key=lambda own: len(alike[own]), default=())
+    names = alike.get(answers, [])
+    if len(names) < max(_MOST_LISTED, 0.7 * len(focus.measured)) or rows.roles.weights:
+        return
+    counts = np.array([table.tally(name).loaded().counts for name in names])
+    at = event_of(answers, [0, 1], None, "")
+    shares = dict(zip(names, counts[:, at] / counts.sum(axis=1), strict=True))
+    each = [
+        f"{words.percent(shares[n], 0)} in {n}" for n in sorted(names, key=lambda n: -shares[n])
+    ]
+    said = f"is {words.listing(each)}"
+    if len(each) > 2 * _MOST_LISTED:
+        said = f"runs from {words.listing(each[:3])} down to {words.listing(each[-3:])}"
+    yield point(f"The share with {answers[at]} {said}.", anchor_of(table, names[0]))
 
 
 def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
@@ -121,6 +176,6 @@ def of_arrivals(table: Table, rows: ReportRows) -> Iterator[Text]:
     if is_clear and more > _NOTABLE_CHANGE * fewer:
         went = f"{early:,.0f} in {years[0] + 1970} to {late:,.0f} in {years[-2] + 1970}"
         yield point(
-            f"By {clock.columns[0]}, the number of rows a year went from {went}.",
+            f"By {clock.columns[0]}, the number of {rows_called(table)} a year went from {went}.",
             anchor_of(table, clock.columns[0]),
         )

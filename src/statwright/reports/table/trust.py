@@ -13,7 +13,7 @@ from statwright.reports.records import point
 from statwright.reports.table.gaps import Gaps
 from statwright.table.table import Table
 
-_MOST_SAID, _NOTABLE_GAPS, _GAPS_THAT_MATTER = 2, 0.1, 0.03
+_MOST_SAID, _NOTABLE_GAPS, _GAPS_THAT_MATTER = 2, 0.1, 0.05
 _FEW_ROWS, _FEW_SHARE = 3, 0.01
 # The conclusion, or the sentence on gaps, says what these do.
 _SAID_ELSEWHERE = ("heavy_missing", "survey_design")
@@ -32,7 +32,10 @@ def points(
         for finding in findings
         if finding.severity != "note" and finding.code not in _SAID_ELSEWHERE
         if finding.code != "outliers"
-        or ({*finding.columns} <= {*leading} and _are_few(table, finding))
+        or (
+            {*finding.columns} <= {*leading} - {*table.names("category")}
+            and _are_few(table, finding)
+        )
         if finding.code != "duplicate_rows"
         or finding.severity == "problem"
         or not _are_few(table, finding)

@@ -7,6 +7,7 @@ import numpy as np
 
 from statwright.analysis.describe.summary import summarise
 from statwright.core.blocks import Section
+from statwright.methods.structure.durations import FoundDuration
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.reports.column_story import ColumnStory
@@ -48,23 +49,25 @@ def _of_peaks(table: Table, target: str, rows: ReportRows) -> str:
 
 
 def presumed_follow_up(target: str, rows: ReportRows) -> FollowUp | None:
-    """The likeliest reading of times that may be cut short, since the event ends times early."""
+    """The likeliest reading of times that may be cut short."""
     doubted = [doubt.columns[1] for doubt in rows.doubts if doubt.code == "censored"]
     found = (one for one in rows.found.durations if one.follow_up.duration == target)
     one = next((one for one in found if one.follow_up.status in doubted), None)
     if one is None or rows.request.private or rows.request.follow_up:
         return None
-    times, endings = (
-        rows.found.glimpse.cells(target),
-        rows.found.glimpse.grouping(one.follow_up.status),
-    )
+    return replace(one.follow_up, event=one.follow_up.event or likeliest_event(rows, one))
+
+
+def likeliest_event(rows: ReportRows, found: FoundDuration) -> str | None:
+    """The common status whose times are the shortest, since the event ends times early."""
+    seen, labels = rows.found.glimpse, found.labels
+    times, endings = seen.cells(found.follow_up.duration), seen.grouping(found.follow_up.status)
     means = {
         label: np.nanmean(np.append(times[endings.codes == code], np.nanmean(times)))
-        for code, (label, n) in enumerate(one.labels.items())
-        if n >= _LEAST_SHARE * endings.n or len(one.labels) == 2
+        for code, (label, n) in enumerate(labels.items())
+        if len(labels) == 2 or (n >= _LEAST_SHARE * endings.n and label != "0")
     }
-    event = one.follow_up.event or min(means, key=means.__getitem__, default=None)
-    return replace(one.follow_up, event=event)
+    return min(means, key=means.__getitem__, default=None)
 
 
 def exact_link(table: Table, target: str, leaked: Sequence[str], rows: ReportRows) -> str:
