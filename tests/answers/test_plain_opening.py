@@ -144,4 +144,62 @@ def test_a_lesser_link_with_a_rating_keeps_its_direction():
     liking = rng.integers(0, 3, 1500)
     churn = np.where(a + b + c - 0.6 * liking + rng.normal(size=1500) > 0, "Yes", "No")
     found = sw.report({"churn": churn, "a": a, "b": b, "c": c, "liking": scale[liking]})
-    assert "churn also falls with liking." in points(found)
+    assert "The share with churn = Yes also falls with liking." in points(found)
+
+
+def test_a_numbered_factor_has_no_slope_and_a_code_no_link():
+    rng, poison = np.random.default_rng(9), np.repeat([1, 2, 3], 16)
+    time = 9 - 2 * poison + rng.normal(size=48)
+    found = sw.report(
+        {"time": time, "poison": poison, "census": 1000 + 7 * np.argsort(np.argsort(time))}
+    )
+    said = " ".join(points(found))
+    assert f"{time[poison == 2].mean():.3g} where it is 2" in said
+    assert "falls" not in said
+    assert "census" not in said
+
+
+def test_a_day_number_is_no_subject():
+    rng = np.random.default_rng(10)
+    wind = rng.normal(size=240)
+    data = {"julian": np.repeat(np.arange(300, 330), 8), "wind": wind}
+    assert sw.report(data | {"gas": rng.normal(size=240) - wind}).measure != "julian"
+
+
+def test_a_time_within_the_follow_up_is_no_finding():
+    rng = np.random.default_rng(11)
+    time = rng.exponential(300, 150).round() + 1
+    data = {"futime": time, "death": rng.integers(0, 2, 150)}
+    found = sw.report(data | {"relapse_time": (time * rng.uniform(0.3, 1, 150)).round()})
+    assert "relapse_time" not in " ".join(points(found))
+
+
+def test_an_open_question_still_gives_the_shares():
+    status = np.repeat([1, 2, 3], [30, 60, 10])
+    time = np.random.default_rng(12).exponential(np.where(status == 1, 200, 900)).round() + 1
+    asked, shares, *_ = points(sw.report({"time": time, "status": status}))
+    assert asked.endswith("What follows holds if it is 1.")
+    assert shares == "status is 2 for 60% of 100 rows, 1 for 30% and 3 for 10%."
+
+
+def test_unrelated_questions_give_their_shares():
+    rng, agreeing = np.random.default_rng(13), {"coal": 30, "sun": 90, "oil": 40, "wind": 80}
+    data = {n: rng.permutation(["yes"] * k + ["no"] * (100 - k)) for n, k in agreeing.items()}
+    assert points(sw.report(data))[0] == (
+        "The share with yes is 90% in sun, 80% in wind, 40% in oil and 30% in coal."
+    )
+
+
+def test_named_rows_lead_by_their_rate_unless_the_report_is_to_share():
+    towns = [f"{letter}ton" for letter in "ABCDEFGHIJKL"]
+    population, total = 10_000 * np.arange(1, 13), np.array([9, *range(3, 14)])
+    data = {"town": towns, "population": population, "total": total}
+    assert "population is highest for Aton (90), Bton (15)" in " ".join(points(sw.report(data)))
+    assert "Aton" not in " ".join(points(sw.report(data, rows=False)))
+
+
+def test_repeated_measures_that_turn_are_told_in_time():
+    week = np.tile(np.arange(1, 8), 20)
+    level = 10 + abs(week - 4) + np.repeat(np.linspace(-1, 1, 20), 7)
+    found = sw.report({"cow": np.repeat(np.arange(1, 21), 7), "week": week, "protein": level})
+    assert "from 13 at week 1 to 10 at week 4 and 13 at week 7" in " ".join(points(found))

@@ -38,10 +38,12 @@ def points(built: Construction, findings: Iterable[Finding]) -> list[Text]:
     broken = [{*finding.columns} for finding in findings if finding.code == "broken_rule"]
     rules = [r for r in built.rules if r.kind not in _EXPECTED and {*r.columns} not in broken]
     rules = [r for r in rules if not any(map(time_part, r.columns)) and max(r.weights or [1]) > 0]
-    news = _clauses(built, [rule for rule in rules if not built.is_model_term(rule.column)])
+    rules = [rule for rule in rules if not built.is_model_term(rule.column)]
+    news = _clauses(built, rules)
     more = f"; and {len(news) - _MOST_SAID:,} more" * (len(news) > _MOST_SAID)
-    said = f"Some columns restate others: {'; '.join(news[:_MOST_SAID])}{more}."
-    return [point(said, ANCHOR)] * bool(news)
+    # Two things that keep in step, as cost and output may, need not be one.
+    lead = "Some columns restate others: " * any(rule.kind != "near_copy" for rule in rules)
+    return [point(f"{lead}{'; '.join(news[:_MOST_SAID])}{more}.", ANCHOR)] * bool(news)
 
 
 def sections(built: Construction) -> list[Section]:

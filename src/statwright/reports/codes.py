@@ -16,7 +16,7 @@ _KINDS = re.compile(
     r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair"
     r"|season|state|country|location|zone|channel|source|reason)$"
 )
-_CODE = re.compile(r"(^| )(id|zip|postcode|fips|sku)$|code$")
+_CODE = re.compile(r"(^| )(id|zip|postcode|fips|sku|page)$|code$")
 _MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class)$")
 _GRADED = re.compile(
     r"dose|conc|dens|depth|level|rank|rating|score|stage|grade|size|dist|count|^[nxy]$|^num"
@@ -50,11 +50,15 @@ def _is_code(sample: Glimpse, name: str) -> bool:
         return False
     if is_key(name) or _CODE.search(spoken):
         return True
+    if unit_hint(name) == "individual":
+        sizes = sample.grouping(name).sizes
+        is_even = 3 < np.median(sizes) >= sizes.max() / 1.5
+        return bool(is_even or np.mean(np.diff(sample.cells(name)) >= 0) > 0.95)
     if not _MAY_BE_CODE.search(spoken) or re.match("n(um(ber)?)?( |$)|total", spoken):
         return False
     is_fixed = "index" not in spoken and values[0] >= 1000
     is_fixed &= len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
-    is_in_runs = np.count_nonzero(np.diff(sample.cells(name))) < len(values) <= sample.n / 4
+    is_in_runs = np.count_nonzero(np.diff(sample.cells(name))) < 1.2 * len(values) < sample.n / 3
     return bool(is_fixed or is_in_runs or is_counter(sample, name))
 
 

@@ -30,7 +30,7 @@ Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
 _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
-    r"|no answer|refused|\(rare labels\)|"
+    r"|no answer|\(rare labels\)|"
 )
 
 

@@ -32,7 +32,7 @@ WEIGHTS = {
     "outcome": 4.0, "plain outcome": 4.0, "measure": 3.3, "likely": 3.1, "possible": 2.0,
     "titled": 3.0, "fate": 2.0, "later": 1.5, "dated amount": 1.0, "total": 0.8, "earlier": -0.6,
     "one of a family": -1.0, "given": -1.4, "setting": -2.1, "price of an amount": -2.6,
-    "coordinate": -2.4, "time taken": 1.2,
+    "time taken": 1.2,
     # Its place
     "first in time": 2.6, "second of two": 1.9, "lone label at an end": 1.6, "very first": 0.8,
     "very last": 0.8, "last of its name": 0.8, "last and a pair": 0.7, "first": 0.6,
@@ -117,13 +117,15 @@ class Candidates:
 
     @lazy
     def _fit(self) -> list[str]:
-        """Of two forms of one column, that which a person would use."""
+        """Of two forms of a column, that which people use. A leading x and y are a place."""
         copies = {n: source for n, source in self.built.stand_ins.items() if source in self._names}
         fit = (name for name in self._names if _could_be(self.sample, name))
         occasions = {
             u.occasion for u in self.units if u.occasion and _is_even(self.sample, u.occasion)
         }
-        fit = (name for name in fit if name not in occasions)
+        numbers = list(measurements(self.sample, _FEW_VALUES))
+        places = numbers[:2] * ([n.lower() for n in numbers[:2]] == ["x", "y"] and len(numbers) > 2)
+        fit = (name for name in fit if name not in (*occasions, *places))
         return [n for n in fit if n not in copies or _hinted(n) > _hinted(copies[n])]
 
     @lazy
@@ -191,8 +193,6 @@ class Candidates:
             "total": is_total,
             "later": timing.is_later(name) and "second" not in words_of(name),
             "setting": is_setting and not hints,
-            "coordinate": name in self._fit[:2] * (len(self._fit) > 2)
-            and {n.lower() for n in self._fit[:2]} == {"x", "y"},
             "time taken": "time" in name.lower()
             and name != self._fit[0]
             and self.sample.grouping(name).count > self.sample.n / 2,

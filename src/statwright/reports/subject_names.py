@@ -35,7 +35,7 @@ _HINTS = {
     "latency uptake biomass fare tips? bill close turnout cites traffic rainfall "
     "ozone glucose sbp systolic blood.pressure cholesterol ach(ievement)? resolution "
     "volunteer(ed)? oxygen hit use admit injury recovery perf "
-    "speed calories grade abund(ance)? emissions? attendance absences",
+    "speed calories abund(ance)? emissions? attendance absences",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy(ed|ment)? invest(ment)? balance quality performance percent pct "
     "prob(ability)? number hours diff(erence)? change",

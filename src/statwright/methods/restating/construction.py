@@ -53,6 +53,8 @@ class Construction:
         pairs = {frozenset((r.column, name)) for r in self.rules for name in r.sources}
         for rule in (rule for rule in self.rules if sorted(rule.weights) == [-1, 1]):
             pairs.add(frozenset(rule.sources))
+        for rule in (rule for rule in self.rules if rule.detail == "0"):
+            pairs |= {frozenset((rule.column, n)) for n in self.sources_of(rule.sources[0])}
         # Parts of one whole grow together, and amounts that apply to the same rows are 0 together.
         wholes = {r.column: r.sources for r in self.rules if r.kind == "share" or r.detail == "0"}
         return pairs | {
@@ -183,8 +185,10 @@ def _conditionals(sample: Glimpse) -> Iterator[ColumnRule]:
             for other in (other for other in few if other != name):
                 own = sample.grouping(other)
                 code, given = own.codes[absent.argmin()], own.codes[~absent]
-                is_apart = code >= 0 and np.all(given == code) and own.n >= 0.9 * sample.n
-                if is_apart and len(given) >= (0.8 if detail == "0" else 0.95) * own.sizes[code]:
+                # A few amounts may stray, and some rows to which one applies are 0 anyway.
+                pure, full = (0.99, 0.8) if detail == "0" else (1, 0.95)
+                is_apart = code >= 0 and np.mean(given == code) >= pure and own.n >= 0.9 * sample.n
+                if is_apart and len(given) >= full * own.sizes[code]:
                     yield ColumnRule("conditional", name, (other,), detail=detail)
                     break
 

@@ -13,7 +13,7 @@ from statwright.methods.association import varies
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.timing import are_kindred
 from statwright.methods.structure.names import duration_hint, is_occasion, status_hint
-from statwright.reports.factors import MOST_FACTORS, factors_among, is_block
+from statwright.reports.factors import MOST_FACTORS, factors_among, is_block, is_laid_out
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import (
@@ -60,7 +60,9 @@ class Focus:
         fit = [name for name in measured if varies(table.tally(name))]
         factors = list(filter(None, [treatment_among(rows.sample, fit)]))
         if found.watches:
-            return cls(measured, factors, follow_up=found.watches[0])
+            # Of several endings, the latest is the last word, as death is after a relapse.
+            last = max(found.watches, key=lambda own: np.nanmean(found.glimpse.cells(own.duration)))
+            return cls(measured, factors, follow_up=last)
         likeliest = candidates_of(table, rows, fit).likeliest()
         subject, others = next(iter(likeliest), None), likeliest[1:]
         doubted = (one.follow_up for one in found.durations if not one.is_evident)
@@ -94,12 +96,13 @@ class Focus:
         if len(table.tally(subject.name)) > _MOST_ARMS or rate or len(free) <= MOST_FACTORS:
             factors = factors_among(table, [name for name in free if name not in twins], rows)
         few = [name for name in free if len(table.tally(name)) <= _MOST_ARMS and not is_block(name)]
-        factors += few * (len(free) <= _ALL_ASKED)
+        factors += few * (len(free) <= (MOST_FACTORS if table.counts_in else _ALL_ASKED))
         factors += (u.occasion for u in found.evident_units if u.occasion)
         factors = [name for name in dict.fromkeys(factors) if name in free][:MOST_FACTORS]
         factors = _switches(table, rows, free) if rows.roles.time else factors
         likely = (one.name for one in others if _rivals(one, subject))
         apart = (name for name in likely if name in free and name not in (*twins, *factors))
+        apart = (name for name in apart if not (is_laid_out(table, name) or is_block(name)))
         second = next((name for name in apart if not are_kindred(name, subject.name)), None)
         # Where all is in proportion to size, another subject would only show that again.
         second = None if len(twins) > 1 and not rows.roles.time else second

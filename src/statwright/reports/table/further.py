@@ -35,9 +35,8 @@ def of_further_links(
         lead = "It is" if signs else f"{subject} is also"
         said.append(f"{lead} higher where {words.listing(higher[:_MOST_HIGHER], last='or')}.")
     for other, ends in extremes.items():
-        said.append(
-            f"By {other}, {'it' if said else subject.replace('The ', 'the ', 1)} is {ends}."
-        )
+        called = "it" if said else subject.replace("The share", "the share", 1)
+        said.append(f"By {other}, {called} is {ends}.")
     return " ".join(said)
 
 
@@ -61,7 +60,8 @@ def _higher_label(table: Table, rows: ReportRows, name: str, other: str, pair: R
     if other not in sample.columns or name not in sample.columns or pair.measure == "changes":
         return ""
     is_pair = column.type != "date" and sample.grouping(other).count == len(table.tally(other)) == 2
-    if not is_pair or rows.roles.weights or column.levels != sample.columns[other].levels:
+    levels = sample.columns[other].levels
+    if not is_pair or rows.roles.weights or (levels and column.levels != levels):
         return ""
     rho = rank_correlations([sample.cells(name), sample.cells(other)])[0, 1]
     if own.is_labelled:
@@ -72,4 +72,4 @@ def _higher_label(table: Table, rows: ReportRows, name: str, other: str, pair: R
             rho *= 1 if event_in(own, tally)[0] == [tally.high] else -1
     value = sample.grouping(other).values[int(rho > 0)]
     is_sure = sample.n == table.n or rho**2 * sample.n > 9
-    return (column.levels[int(value)] if column.levels else words.as_written(value)) * bool(is_sure)
+    return (levels[int(value)] if levels else words.as_written(value)) * bool(is_sure)

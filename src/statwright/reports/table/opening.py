@@ -33,7 +33,7 @@ from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
 _SAME_ORDER, _TIGHT, _MOST_MAIN = 0.99, 0.7, 8
-_MOST_GROUPS = 60
+_MOST_GROUPS = 12
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
 
@@ -199,9 +199,8 @@ def _of_subject(
     if held := next(explaining, None):
         faded = (n for n, look in looks.items() if (look.column, look.fate) == (held, "vanishes"))
         said = of_further_links(table, rows, name, {n: found.own[n] for n in faded})
-        yield point(
-            f"{said} But little of that is left once {held} is held fixed.", "relationships"
-        )
+        said += f" But little of that is left once {held} is held fixed."
+        yield point(said, "relationships")
 
 
 def _of_unclear(
@@ -294,7 +293,7 @@ def _of_the_rest(
             yield _told(found, pair, _in_full(found, pair, captions[pair]))
     turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
     # Among numbers that all go together, one or another nearly always turns round.
-    turned = [r for r in turned if len(table.tally(found.undone[r].held.column)) <= _MOST_GROUPS]
+    turned = [pair for pair in turned if _is_grouping(table, found.undone[pair].held.column)]
     for pair in turned[:1]:
         if pair not in said and (
             not focus.subject or (focus.subject.is_likely and subject in (pair.x, pair.y))
@@ -306,6 +305,10 @@ def _of_the_rest(
         subject or is_sure or focus.questionnaire or found.strongest or is_open
     ):
         yield point("No relationship between two columns stands clear of chance.", "relationships")
+
+
+def _is_grouping(table: Table, name: str) -> bool:
+    return table.column(name).type != "number" or len(table.tally(name)) <= _MOST_GROUPS
 
 
 def _parts_the_rest(found: PairSearch, pair: Relationship) -> bool:

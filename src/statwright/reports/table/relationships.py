@@ -9,6 +9,7 @@ from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.association import Relationship, guarded, relate, varies
 from statwright.methods.challenge.claim import analysable
+from statwright.methods.restating.sample import measurements
 from statwright.methods.restating.timing import (
     are_kindred,
     are_namesakes,
@@ -27,7 +28,7 @@ from statwright.table.table import Table
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
 _MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 5_000, 40, 10
-_MOST_OWN, _MOST_TOLD, _ALIKE, _FEW_COLUMNS = 10, 3, 0.8, 5
+_MOST_OWN, _MOST_TOLD, _ALIKE, _OBVIOUS, _FEW_COLUMNS = 10, 3, 0.8, 0.9, 5
 # How a report spends its 5% of false claims. With no factors, their share goes to the patterns over
 # time, or else to a second subject.
 _ERROR_RATE, _FOR_THE_SUBJECT, _FOR_FACTORS, _FOR_THE_REST = 0.05, 0.025, 0.015, 0.01
@@ -138,11 +139,13 @@ class _Standard:
     def of_second(self, in_order: Iterable[Relationship]) -> list[Relationship]:
         """A couple of the second subject's pairs that are unlike each other, and no commonplace."""
         second, found = self.focus.second, dict[str, Relationship]()
+        numbers = measurements(self.rows.sample, _FEW_VALUES) if second else {}
         for pair in in_order if second and not self.rows.roles.time else ():
             other = pair.x if pair.y == second else pair.y
             if second not in (pair.x, pair.y) or self.other(pair):
                 continue
             is_plain = are_kindred(pair.x, pair.y) or all(map(is_background, (pair.x, pair.y)))
+            is_plain |= pair.strength > _OBVIOUS and not {pair.x, pair.y} <= {*numbers}
             is_plain |= other in self.rows.built.stand_ins or self.rows.built.is_model_term(other)
             if not (is_plain or any(self.rows.are_alike(other, name) for name in found)):
                 found[other] = pair

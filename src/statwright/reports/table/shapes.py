@@ -100,9 +100,8 @@ def of_shares(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
     counts = np.array([table.tally(name).loaded().counts for name in names])
     at = event_of(answers, [0, 1], None, "")
     shares = dict(zip(names, counts[:, at] / counts.sum(axis=1), strict=True))
-    each = [
-        f"{words.percent(shares[n], 0)} in {n}" for n in sorted(names, key=lambda n: -shares[n])
-    ]
+    names.sort(key=lambda name: -shares[name])
+    each = [f"{words.percent(shares[name], 0)} in {name}" for name in names]
     said = f"is {words.listing(each)}"
     if len(each) > 2 * _MOST_LISTED:
         said = f"runs from {words.listing(each[:3])} down to {words.listing(each[-3:])}"

@@ -27,15 +27,14 @@ def points(
     built: Construction,
 ) -> Iterator[Text]:
     """Far values matter in the ``leading`` columns, of which the opening speaks."""
+    measured = {*leading} - {*table.names("category")}
     grave = [
         finding
         for finding in findings
         if finding.severity != "note" and finding.code not in _SAID_ELSEWHERE
         if finding.code != "outliers"
-        or (
-            {*finding.columns} <= {*leading} - {*table.names("category")}
-            and _are_few(table, finding)
-        )
+        or ({*finding.columns} <= measured and _are_few(table, finding))
+        if finding.code != "unit_mixup" or not measured.isdisjoint(finding.columns)
         if finding.code != "duplicate_rows"
         or finding.severity == "problem"
         or not _are_few(table, finding)

@@ -77,6 +77,9 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
         {name: why for name, why in rows.unmeasured.items() if name != target},
         rows.sample,
     )
+    for one in (one for one in rows.found.durations if one.is_evident):
+        if (name := one.follow_up.duration) != target:
+            aside.setdefault(name, "it is a time that is cut short in some rows")
     for own in (own for own in rows.found.watches if own.status == target):
         aside[own.duration] = f"it is known only once {target} is"
     for name in (name for name in sample.columns if name not in (target, *aside)):
@@ -151,6 +154,9 @@ def _echoes(
     for name in names:
         if source := next((n for n in (target, *made) if n in rows.built.sources_of(name)), None):
             found[name] = f"it is worked out from {source}"
+    for rule in (rule for rule in rows.built.rules if rule.detail == "0"):
+        if rule.column != target and rows.built.ties(rule.column, target):
+            found[rule.column] = f"it is 0 except for one value of {rule.sources[0]}"
     for leak in (finding.evidence for finding in leaks if finding.code == "leak"):
         assert isinstance(leak, Leak)
         source, is_later_fact = leak.columns[0], leak.how in ("filled", "empty", "nonzero")
