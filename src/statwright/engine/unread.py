@@ -98,7 +98,7 @@ class Unread(Stored):
         return "series" in vars(self)
 
     def piece(self, rows: slice) -> Floats:
-        return _finite_array(self.series[rows])
+        return _finite_array(self.series.slice(rows.start, rows.stop - rows.start))
 
 
 class FileEngine(MemoryEngine):
