@@ -91,3 +91,15 @@ def test_doubts_about_the_dates_reach_their_periods(tmp_path):
 def test_a_slip_is_named(name, message):
     with pytest.raises(sw.StatwrightError, match=message):
         sw.describe(SALES, by=name)
+
+
+def test_a_comparison_of_years_says_that_it_is_not_about_their_totals():
+    rng = np.random.default_rng(0)
+    days = pl.Series(rng.integers(19_000, 19_700, 300, np.int32)).cast(pl.Date)
+    rows = {"day": days, "Year": days.dt.year(), "sales": rng.random(300), "age": rng.random(300)}
+    for by in ("Year", "day:year"):
+        found = sw.compare(rows, "sales", by=by, challenge=False)
+        assert "not about each year's total" in found.conclusion
+        assert any('time="day", every="year"' in note for note in found.notes)
+    assert "total" not in sw.compare(rows, "age", by="Year", challenge=False).conclusion
+    assert "total" not in sw.compare(rows, "sales", by="day:weekday", challenge=False).conclusion

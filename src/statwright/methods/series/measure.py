@@ -9,7 +9,8 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.frozen import frozen
-from statwright.core.spelling import option
+from statwright.core.spelling import Blank, option
+from statwright.methods.ignored_roles import command
 from statwright.methods.series.quantities import holds_fractions, is_a_level
 from statwright.numerics.arrays import Floats, count_codes
 from statwright.numerics.fold import Batch
@@ -105,7 +106,14 @@ def measured(
             f"Cannot follow {words.quoted(name)} over time: it is a date, and a number is needed. "
             f"To count the rows by it, give {option('time', name)} and no column."
         )
-    table = table.as_numbers(name, purpose="make a series")
+    try:
+        table = table.as_numbers(name, purpose="make a series")
+    except StatwrightError as refusal:
+        counted = command("pivot", name, rows=Blank("DATE:month"), statistic="distinct")
+        raise StatwrightError(
+            f"{refusal} To follow one label, give {option('event')}. To count the different ones "
+            f"in each month, run {counted}."
+        ) from None
     is_level = not (per or statistic) and (is_a_level(column) or holds_fractions(table, name))
     usual: PeriodStatistic = "mean" if is_level else "sum"
     unit = None if per else column.unit

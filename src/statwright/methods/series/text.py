@@ -60,7 +60,7 @@ def cell(series: TimeSeries, value: float | None, spread: float | None = None) -
 def difference(series: TimeSeries, value: float, digits: int = 4) -> str:
     """The size of a change. That of a share is in percentage points."""
     if series.measure.is_share:
-        size = words.number(100 * abs(value), 3)
+        size = words.number(100 * abs(value), 3 if abs(value) >= 0.01 else 2)
         return f"{size} percentage {'point' if size == '1' else 'points'}"
     return words.number(abs(value), digits)
 

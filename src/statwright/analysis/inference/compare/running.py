@@ -12,7 +12,7 @@ from statwright.analysis.inference.compare.question import (
     with_units_paired,
 )
 from statwright.analysis.inference.compare.split import ArmSplit, about_split
-from statwright.analysis.inference.compare.text import about_roles, comparison_writeup
+from statwright.analysis.inference.compare.text import about_roles, about_totals, comparison_writeup
 from statwright.analysis.inference.designs.factors import Factorial
 from statwright.analysis.inference.results import ComparisonResult
 from statwright.analysis.inference.writeups.printer import present, writeup_of
@@ -41,6 +41,7 @@ def run_comparison(
     )
     result = relative.added_to(result)
     result = about_roles(found, given, question.layout).added_to(result)
+    result = about_totals(given, question.layout).added_to(result)
     layout, kept = question.layout, isinstance(found.design, Factorial) and found.design.paired
     if filled and pooled:
         result = filled.told(result, pooled)

@@ -22,7 +22,10 @@ from statwright.core.findings import Finding
 from statwright.core.spelling import Blank, option, read_option
 from statwright.methods.addendum import Addendum
 from statwright.methods.ignored_roles import command
+from statwright.methods.series.quantities import is_a_flow
+from statwright.methods.structure.names import time_part
 from statwright.methods.structure.text import counted_units, series_of
+from statwright.table.periods import split_name
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
@@ -120,3 +123,20 @@ def about_roles(found: Chosen, table: Table, layout: GroupLayout) -> Addendum:
         "meanwhile."
     )
     return replace(said, sentences=[*said.sentences, warning], notes=[note])
+
+
+def about_totals(table: Table, layout: GroupLayout) -> Addendum:
+    """Whoever sets one year's orders against another's mostly wants their totals."""
+    name, by = layout.columns[0], layout.by
+    if not by or by not in table.columns or layout.paired or table.structure.time:
+        return Addendum()
+    time, period = split_name(table, by) or (next(iter(table.names("date")), by), time_part(by))
+    if period not in ("year", "quarter", "month", "week") or (time == by and period != "year"):
+        return Addendum()
+    if table.column(name).type != "number" or not is_a_flow(name):
+        return Addendum()
+    course = command("trend", name, time=time, every=period)
+    return Addendum(
+        [f"This is about the average row, and not about each {period}'s total."],
+        notes=[f"For the totals, like for like, run {course}."],
+    )
