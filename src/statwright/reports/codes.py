@@ -50,16 +50,17 @@ def _is_code(sample: Glimpse, name: str) -> bool:
         return False
     if is_key(name) or _CODE.search(spoken):
         return True
-    if unit_hint(name) == "individual":
-        sizes = sample.grouping(name).sizes
-        is_even = 3 < np.median(sizes) >= sizes.max() / 1.5
-        return bool(is_even or np.mean(np.diff(sample.cells(name)) >= 0) > 0.95)
+    steps, sizes, hint = np.diff(sample.cells(name)), sample.grouping(name).sizes, unit_hint(name)
+    is_sorted = len(values) > _FEWEST_COUNTED and np.mean(steps >= 0) > 0.98
+    if hint == "individual":
+        return bool(is_sorted or 3 < np.median(sizes) >= sizes.max() / 1.5)
     if not _MAY_BE_CODE.search(spoken) or re.match("n(um(ber)?)?( |$)|total", spoken):
-        return False
-    is_fixed = "index" not in spoken and values[0] >= 1000
-    is_fixed &= len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
-    is_in_runs = np.count_nonzero(np.diff(sample.cells(name))) < 1.2 * len(values) < sample.n / 3
-    return bool(is_fixed or is_in_runs or is_counter(sample, name))
+        return hint in ("group", "place") and is_counter(sample, name)
+    is_in_runs = np.count_nonzero(steps) < 1.2 * len(values) < sample.n / 3
+    is_fixed = values[0] >= 1000 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+    # The index of a price may look like a code in those ways.
+    is_like_one = "index" not in spoken and (is_sorted or is_fixed or is_in_runs)
+    return bool(is_like_one or is_counter(sample, name))
 
 
 def codes_of_rows(sample: Glimpse) -> list[str]:

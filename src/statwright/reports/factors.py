@@ -35,8 +35,11 @@ def is_block(name: str) -> bool:
 
 def factors_among(table: Table, names: Sequence[str], rows: ReportRows) -> list[str]:
     """A treatment; and of a few columns, those that are laid out evenly over the rows or units."""
-    names = [name for name in names if rows.built.stand_ins.get(name) not in names]
-    found = list(filter(None, [treatment_among(rows.sample, names)]))
+    given, stand_ins = treatment_among(rows.sample, names), rows.built.stand_ins
+    names = [name for name in names if stand_ins.get(name) not in names]
+    # A treatment may be recoded in words, under a name that does not tell what it is.
+    given = treatment_among(rows.sample, names) or stand_ins.get(given or "")
+    found = [name for name in names if name == given]
     if len(names) <= MOST_IN_DESIGN:
         free = (n for n in names if not (is_block(n) or (rows.roles.time and is_occasion(n))))
         laid_out = [name for name in free if is_laid_out(table, name)]

@@ -11,19 +11,20 @@ from statwright.reports.profile_text import with_unit
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
 
+_ABBREVIATED = 3
 _FIRST_COLUMNS, _MOST_NAMED, _NEARLY_ALL, _FEWEST_ROWS = 3, 3, 0.95, 10
 
 
 def naming_column(table: Table, rows: ReportRows) -> str | None:
     """One of the first columns, if it gives nearly each row a name of its own in words."""
-    seen = rows.found.glimpse
+    seen, lengths = rows.found.glimpse, dict[str, int]()
     for name in table.names()[:_FIRST_COLUMNS] if seen.n == table.n and not rows.roles.time else ():
         if name in seen.columns and seen.columns[name].type in ("identifier", "text", "category"):
             labels = seen.labels(name, 20)
             is_worded = 2 * sum(bool(re.search(r"\d|.{40}", one)) for one in labels) < len(labels)
             if is_worded and seen.grouping(name).count >= _NEARLY_ALL * table.n:
-                return name
-    return None
+                lengths[name] = max(map(len, labels))
+    return min(lengths, key=lambda name: lengths[name] <= _ABBREVIATED, default=None)
 
 
 def of_ends(table: Table, name: str, rows: ReportRows, most: int = _MOST_NAMED) -> Iterator[str]:

@@ -240,15 +240,17 @@ class ReportRows:
 
     @lazy
     def _times_within(self) -> list[str]:
-        """When something else happened during a follow-up, which no row can pass."""
+        """When something else happened during a follow-up, or which stretch of one a row is."""
         sample, found = self.sample, list[str]()
-        for own in (one.follow_up for one in self.found.durations):
-            timed = (n for n in measurements(sample) if duration_hint(n) and n not in own.columns)
-            for name in timed if own.duration in sample.columns else ():
-                times, ends = sample.cells(name), sample.cells(own.duration)
+        for own in (one.follow_up for one in self.found.durations if sample.columns):
+            ends = sample.cells(own.duration)
+            for name, times in measurements(sample).items():
                 is_within = not np.any(times > ends) and np.nanmax(times) > np.nanmedian(ends) / 4
-                found += [name] * bool(is_within and not is_earlier(name))
-        ended = {one.follow_up.duration for one in self.found.durations}
+                found += [name] * bool(is_within and duration_hint(name) and not is_earlier(name))
+                if own.start and self.unit_columns:
+                    rho = rank_correlations([times, sample.cells(own.start)])[0, 1]
+                    found += [name] * bool(rho > _ALIKE)
+        ended = {name for one in self.found.durations for name in one.follow_up.columns}
         return [name for name in found if name not in ended]
 
     @lazy

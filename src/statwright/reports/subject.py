@@ -187,7 +187,7 @@ class Candidates:
             "plain outcome": is_status or (hints.get("outcome") == 1 and len(name) > 1),
             "titled": 0 if _is_even(self.sample, name) else named.in_title(name, self.title),
             "price of an amount": named.has_word("price", name) == 1
-            and any(named.is_amount(self.sample.columns[n]) for n in self._numbers),
+            and any(map(self._is_sold, self._numbers)),
             "fate": is_fate or (is_pair and named.has_word(_ANSWERS, name) > 0.7),
             "dated amount": self.is_dated * named.is_amount(column) * (1 + named.is_takings(name)),
             "total": is_total,
@@ -241,7 +241,7 @@ class Candidates:
             "coarse": is_number and groups.count < _FEW_VALUES,
             "sorted": is_number and bool(np.mean(np.diff(sample.cells(name)) >= 0) > 0.95),
             "classes": not is_number
-            and groups.count > 2
+            and 2 < groups.count <= _MOST_FATES
             and len(self._numbers) >= max(_FEW_COLUMNS, 0.6 * len(self._fit)),
             "gaps": 1 - groups.n / sample.n,
             "trait of a unit": any(name in unit.constants for unit in self.units),
@@ -259,6 +259,11 @@ class Candidates:
                 yield "worked out"
             elif name in rule.sources and re.search("logarithm|previous|change", rule.detail):
                 yield "transformed"
+
+    def _is_sold(self, name: str) -> bool:
+        is_bought = self.is_dated or named.has_word("quantity qty units orders", name) > 0.7
+        is_amount = named.is_amount(self.sample.columns[name])
+        return named.is_takings(name) or (is_bought and is_amount)
 
     def _is_pair(self, name: str) -> bool:
         return self.sample.grouping(name).count == 2
@@ -331,13 +336,13 @@ def _counts_rows(sample: Glimpse, name: str) -> bool:
 
 def _could_be(sample: Glimpse, name: str) -> bool:
     column, groups = sample.columns[name], sample.grouping(name)
-    if column.type == "date" or groups.count < 2 or is_key(name):
+    if column.type == "date" or groups.count < 2 or is_key(name) or groups.n < sample.n / 6:
         return False
     is_calendar = time_part(name) not in (None, "number") or _CALENDAR.search(words_of(name))
     is_year = column.type == "number" and 1750 <= groups.values[0] <= groups.values[-1] <= 2100
     if (is_calendar and not name[-1].isdecimal()) or (is_year and sample.is_whole(name)):
         return False
-    if is_counter(sample, name) and not _hinted(name):
+    if is_counter(sample, name) and _hinted(name) < _SURE:
         return False
     # Visits or waves that each have about as many rows were planned, and not measured.
     is_even = groups.count <= groups.n / 3 and groups.sizes.max() <= 1.5 * groups.sizes.min()

@@ -26,7 +26,7 @@ _HINTS = {
     "measure": f"{_AMOUNTS} wages? salary earn(ings)? yield mpg price los lifespan longevity "
     "prestige ridership",
     "likely": "pay score sat satisfaction csat nps counts? n?cases incidence incidents deaths "
-    "fatal(ity|ities)? killed accidents crimes? violent murders? visits demand output "
+    "fatal(ity|ities)? killed accidents crimes? violent murders? visits? demand output "
     "production consumption cons gpa expectancy exp(?<=life.exp) growth gain conc "
     "concentration reaction result disease bad delay strength abundance richness "
     "failures? defects errors eval evaluation fertility rent returns? profits? claims "
@@ -35,7 +35,7 @@ _HINTS = {
     "latency uptake biomass fare tips? bill close turnout cites traffic rainfall "
     "ozone glucose sbp systolic blood.pressure cholesterol ach(ievement)? resolution "
     "volunteer(ed)? oxygen hit use admit injury recovery perf "
-    "speed calories abund(ance)? emissions? attendance absences",
+    "speed calories abund(ance)? emissions? attendance absences articles publications",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy(ed|ment)? invest(ment)? balance quality performance percent pct "
     "prob(ability)? number hours diff(erence)? change",
@@ -135,6 +135,11 @@ def as_treatment(name: str) -> float:
     if has_word(_NOT_GIVEN, name) > 0.5:
         return 0.0
     return has_word(_TREATMENTS, name) - 0.1 * has_word("dose group grp drug", name)
+
+
+def is_exposure(name: str) -> bool:
+    """Whether a column is named as a risk that studies of health set out to measure."""
+    return has_word("smok(e|es|ed|er|ing) exposed vaccinated", name) == 1
 
 
 def hints_in(name: str, names: Collection[str] = ()) -> dict[str, float]:

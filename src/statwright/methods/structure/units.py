@@ -67,6 +67,8 @@ def _repeats(glimpse: Glimpse, name: str) -> bool:
     """Whether a column has enough values to be a unit's, and enough rows share each."""
     if hints.unit_hint(name) == "category" or hints.is_occasion(name) or hints.time_part(name):
         return False
+    if glimpse.columns[name].type == "number" and hints.duration_hint(name) == "plain":
+        return False
     if 0 < len(glimpse.columns[name].levels) < _FEWEST or not glimpse.may_label(name):
         return False
     groups = glimpse.grouping(name)

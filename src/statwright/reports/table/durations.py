@@ -61,7 +61,7 @@ def _of_follow_up(
     names = [n for n in focus.measured if not (n in built.stand_ins or built.ties(n, target))]
     # What only some rows have, such as the year of a relapse, is mostly known only later.
     later = {rule.column for rule in built.rules if rule.detail == "empty"}
-    names = [name for name in names if name not in later]
+    names = [name for name in names if name not in (*later, *table.names("date"))]
     groups = [name for name in names if len(table.tally(name)) <= _MOST_ARMS]
     planned = [*focus.factors, *groups * (len(names) <= _MOST_PLANNED)]
     followed = replace(rows, roles=replace(settled.among(rows.roles), time=None))

@@ -24,7 +24,13 @@ from statwright.reports.subject import (
     is_amount,
     treatment_among,
 )
-from statwright.reports.subject_names import as_treatment, is_bound, is_given, is_setting
+from statwright.reports.subject_names import (
+    as_treatment,
+    is_bound,
+    is_exposure,
+    is_given,
+    is_setting,
+)
 from statwright.reports.table.questionnaire import Questionnaire
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -95,13 +101,17 @@ class Focus:
             free, twins = [name for name in free if name != rate.base], {}
         if len(table.tally(subject.name)) > _MOST_ARMS or rate or len(free) <= MOST_FACTORS:
             factors = factors_among(table, [name for name in free if name not in twins], rows)
+        given = [*factors, *(unit.occasion for unit in found.evident_units)]
         few = [name for name in free if len(table.tally(name)) <= _MOST_ARMS and not is_block(name)]
         factors += few * (len(free) <= (MOST_FACTORS if table.counts_in else _ALL_ASKED))
+        factors = factors or [name for name in few if is_exposure(name)]
         factors += (u.occasion for u in found.evident_units if u.occasion)
         factors = [name for name in dict.fromkeys(factors) if name in free][:MOST_FACTORS]
-        factors = _switches(table, rows, free) if rows.roles.time else factors
+        if rows.roles.time:
+            factors = _switches(table, rows, free)
+            given = [*factors]
         likely = (one.name for one in others if _rivals(one, subject))
-        apart = (name for name in likely if name in free and name not in (*twins, *factors))
+        apart = (name for name in likely if name in free and name not in (*twins, *given))
         apart = (name for name in apart if not (is_laid_out(table, name) or is_block(name)))
         second = next((name for name in apart if not are_kindred(name, subject.name)), None)
         # Where all is in proportion to size, another subject would only show that again.

@@ -112,14 +112,16 @@ class Contents:
             twins = list(_of_twins(name, focus.twins))
             # A number of another order is no second measurement, but the subject's closest link.
             is_driven = not rows.roles.time and not any(0.5 < r < 2 for r in focus.twins.values())
-            bends = list(shapes.of_bends(events, rows, focus, found))
+            bends = [
+                *shapes.of_bends(events, rows, focus, found),
+                *shapes.of_course(events, rows, focus, found),
+            ]
             main = [
                 *level,
                 *story.points,
                 *twins * is_driven,
                 *_of_subject(events, name, rows, focus, found, captions, unclear, crossed),
-                *(bends or _of_no_link(name, rows, focus, found)),
-                *shapes.of_course(events, rows, focus, found),
+                *(bends if bends or rows.roles.cluster else _of_no_link(name, rows, focus, found)),
                 *story.closing,
                 *(point(said) for said in (of_ends(table, count, rows, 1) if count else ())),
                 *repeats,
@@ -277,12 +279,14 @@ def _of_the_rest(
 ) -> Iterator[Text]:
     """Other links are told only of a table that is not plainly about one thing."""
     subject = focus.subject and focus.subject.name
-    is_sure = bool(focus.follow_up or (focus.subject and focus.subject.is_named))
+    is_linked = bool(found.own or found.unclear or found.second or focus.twins or rows.roles.time)
+    is_sure = bool(focus.follow_up or (focus.subject and focus.subject.is_named and is_linked))
     others = [
         pair
         for pair in (() if is_sure else found.charted)
         if not focus.outcome_in(pair.x, pair.y) and not _is_expected(table, focus, pair)
-        if not subject or _parts_the_rest(found, pair)
+        if not (subject and is_linked) or _parts_the_rest(found, pair)
+        if len(table.column(pair.x).levels) <= _MOST_GROUPS
         if {pair.x, pair.y}.isdisjoint(table.names("date"))
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
@@ -300,7 +304,8 @@ def _of_the_rest(
         ):
             clause = found.undone[pair].clause
             yield point(f"The link between {pair.x} and {pair.y} {clause}.", "reversal-1")
-    is_open = any(own.doubts for own in found.honoured.values())
+    # Among a few units, even a close link may fall short.
+    is_open = rows.roles.cluster or any(own.doubts for own in found.honoured.values())
     if found.n_pairs and not (
         subject or is_sure or focus.questionnaire or found.strongest or is_open
     ):

@@ -60,8 +60,10 @@ def of_bends(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) ->
 def of_course(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:
     """Repeated measures that turn on the way: at the start, the sharpest turn and the end."""
     seen, name = rows.found.glimpse, focus.subject.name if focus.subject else ""
-    timed = (unit.occasion for unit in rows.found.evident_units if unit.occasion in focus.measured)
-    step = next(timed, None)
+    timed = [unit.occasion for unit in rows.found.evident_units if unit.occasion]
+    timed += filter(time_part, focus.measured if rows.roles.cluster else ())
+    timed = [n for n in timed if n in focus.measured and n in seen.columns]
+    step = next(filter(rows.found.changes_in_time, timed), None)
     if not step or step in (name, *found.own, *found.unclear) or seen.n < table.n:
         return
     if name not in seen.columns or rows.roles.time or rows.roles.weights:
@@ -72,7 +74,12 @@ def of_course(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -
     known = groups.codes[(groups.codes >= 0) & ~np.isnan(seen.cells(name))]
     sizes = np.bincount(known, minlength=groups.count)
     solid = sizes >= max(FEWEST_SHOWN, sizes.max() / 4)
-    if solid.sum() < 3 or relate(table.as_labels(step), step, name).chance > _CLEAR:
+    if sizes[solid].sum() < 0.8 * sizes.sum() or solid.sum() < 3:
+        profile = Profile.of(table, name, step, private=rows.request.private)
+        if profile.shape in ("peak", "dip") and relate(profile.table, step, name).chance < _CLEAR:
+            yield point(contrast(profile), anchor_of(table, step))
+        return
+    if relate(table.as_labels(step), step, name).chance > _CLEAR:
         return
     times, means = groups.values[solid], means[solid]
     turn = 1 + np.argmax(abs(means - np.interp(times, times[[0, -1]], means[[0, -1]]))[1:-1])

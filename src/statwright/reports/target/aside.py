@@ -80,6 +80,9 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
     for one in (one for one in rows.found.durations if one.is_evident):
         if (name := one.follow_up.duration) != target:
             aside.setdefault(name, "it is a time that is cut short in some rows")
+    if any(target in own.columns for own in rows.found.watches):
+        why = "a date may tell when the follow-up began or ended"
+        aside = dict.fromkeys(table.names("date"), why) | aside
     for own in (own for own in rows.found.watches if own.status == target):
         aside[own.duration] = f"it is known only once {target} is"
     for name in (name for name in sample.columns if name not in (target, *aside)):
