@@ -150,6 +150,8 @@ def _longest_and_shortest(curves: Curves) -> str:
         high, low = curves.groups[int(left.argmax())], curves.groups[int(left.argmin())]
         time, shorter = with_unit(column, high.at[known[-1]]["time"]), words.percent(left.min(), 0)
         said = f"At {column.name} {time}, {words.percent(left.max(), 0)} are without the event"
+    elif np.isnan(high.median[0]) and not np.isnan(low.median[0]):
+        said, shorter = f"Median {column.name} is not reached", with_unit(column, low.median[0])
     else:
         return f"{column.name} varies with {curves.by}."
     return (

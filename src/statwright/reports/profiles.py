@@ -278,7 +278,8 @@ def in_bins(
     spread = float(np.diff(ends).min()) if len(cuts) else None
 
     def said(value: float) -> str:
-        return column.levels[int(value)] if column.is_labelled else shown(column, value, spread)
+        own = spread and max(spread, abs(value) / 1e6)
+        return column.levels[int(value)] if column.is_labelled else shown(column, value, own)
 
     def place(low: float, high: float) -> float:
         """Among many values, a thousand order statistics give the mean closely enough."""

@@ -48,7 +48,7 @@ _SETTINGS = (
     f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
     "region male female married marital minority black white hispanic years? month day hour sex "
     "gender urban rural south northing easting location site method exper dist distance n pair "
-    "stratum hisp nonwhite"
+    "stratum hisp nonwhite episode inning"
 )
 _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 _NOT_GIVEN = "age blood ethnic income prior previous"
@@ -137,9 +137,10 @@ def as_treatment(name: str) -> float:
     return has_word(_TREATMENTS, name) - 0.1 * has_word("dose group grp drug", name)
 
 
-def is_exposure(name: str) -> bool:
-    """Whether a column is named as a risk that studies of health set out to measure."""
-    return has_word("smok(e|es|ed|er|ing) exposed vaccinated", name) == 1
+def is_exposure(column: Column) -> bool:
+    """Whether a column or a label is named as a risk that studies of health set out to measure."""
+    names = column.name, *column.levels[:2]
+    return any(has_word("smok(e|es|ed|er|ing) exposed vaccinated", name) == 1 for name in names)
 
 
 def hints_in(name: str, names: Collection[str] = ()) -> dict[str, float]:

@@ -104,7 +104,7 @@ class Focus:
         given = [*factors, *(unit.occasion for unit in found.evident_units)]
         few = [name for name in free if len(table.tally(name)) <= _MOST_ARMS and not is_block(name)]
         factors += few * (len(free) <= (MOST_FACTORS if table.counts_in else _ALL_ASKED))
-        factors = factors or [name for name in few if is_exposure(name)]
+        factors = factors or [name for name in few if is_exposure(table.column(name))]
         factors += (u.occasion for u in found.evident_units if u.occasion)
         factors = [name for name in dict.fromkeys(factors) if name in free][:MOST_FACTORS]
         if rows.roles.time:

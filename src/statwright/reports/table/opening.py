@@ -227,6 +227,7 @@ def _of_unclear(
 
 def _of_no_link(name: str, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:
     is_open = any(own.doubts for own in found.honoured.values())
+    is_open |= any(name in rule.columns for rule in rows.built.rules)
     if found.n_pairs and not (
         found.own or focus.twins or is_open or found.unclear or rows.roles.time
     ):

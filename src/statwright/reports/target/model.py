@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from statwright.methods.association import can_cross, relate
 from statwright.models.formula.arithmetic import Expression
-from statwright.reports.profiles import names_kinds
+from statwright.reports.codes import names_kinds
 from statwright.reports.rates import EventRate
 from statwright.reports.records import STRONG_SKEW
 from statwright.reports.target.associations import Association
