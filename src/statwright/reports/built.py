@@ -10,6 +10,7 @@ from statwright.methods.restating.construction import Construction
 from statwright.methods.restating.rules import ColumnRule
 from statwright.methods.structure.names import time_part
 from statwright.reports.records import point
+from statwright.reports.rows import ReportRows
 
 ANCHOR = "built"
 _MOST_SAID, _MOST_LISTED = 3, 30
@@ -33,12 +34,15 @@ def _clauses(built: Construction, rules: Sequence[ColumnRule]) -> list[str]:
     return [*(rule.in_words for rule in rules if rule.kind != "near_copy"), *together]
 
 
-def points(built: Construction, findings: Iterable[Finding]) -> list[Text]:
+def points(rows: ReportRows, findings: Iterable[Finding]) -> list[Text]:
     """Without the rules that the ``findings`` tell of, since some rows break them."""
+    built = rows.built
     broken = [{*finding.columns} for finding in findings if finding.code == "broken_rule"]
     rules = [r for r in built.rules if r.kind not in _EXPECTED and {*r.columns} not in broken]
     rules = [r for r in rules if not any(map(time_part, r.columns)) and max(r.weights or [1]) > 0]
     rules = [rule for rule in rules if not built.is_model_term(rule.column)]
+    # The flags for a category's values always follow from each other.
+    rules = [rule for rule in rules if rows.sample.grouping(rule.column).count > 2]
     news = _clauses(built, rules)
     more = f"; and {len(news) - _MOST_SAID:,} more" * (len(news) > _MOST_SAID)
     # Two things that keep in step, as cost and output may, need not be one.

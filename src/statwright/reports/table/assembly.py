@@ -66,7 +66,7 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         *trust.points(table, findings, gaps, leading or table.names(), rows.built),
         *contents.main,
     ]
-    more = [*contents.surprising, *built.points(rows.built, findings)]
+    more = [*contents.surprising, *built.points(rows, findings)]
     points += more[: max(_MOST_POINTS - len(points), 1)]
     if len(points) < _ENOUGH_POINTS and not (rows.roles.time or focus.follow_up):
         points += opening.of_shapes(table, summaries, leading)

@@ -131,7 +131,7 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
         alike = max(
             [[], *(own for own in families.values() if 2 * len(own) > len(numbers))], key=len
         )
-    pair = [name for name in numbers if not is_occasion(name)]
+    pair = [n for n in numbers if not is_occasion(n)] * (len(focus.measured) <= _MOST_LISTED)
     is_paired = (
         len(alike) < 2 and len(pair) == 2 and subject in pair and not earlier_form(subject, pair)
     )
