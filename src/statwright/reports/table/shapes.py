@@ -6,10 +6,11 @@ import numpy as np
 
 from statwright.core import words
 from statwright.core.blocks import Text
-from statwright.methods.association import relate
 from statwright.methods.restating.sample import measurements
 from statwright.methods.restating.timing import earlier_form
+from statwright.methods.structure.glimpse import RowGroups
 from statwright.methods.structure.names import is_occasion, time_part
+from statwright.numerics.arrays import Floats
 from statwright.numerics.association import rough_tail
 from statwright.numerics.slopes import midranks
 from statwright.reports.levels import rows_called
@@ -70,18 +71,21 @@ def of_course(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -
         return
     if {table.column(name).type, table.column(step).type} != {"number"}:
         return
-    groups, means = seen.grouping(step), seen.grouping(step).means(seen.cells(name))
-    known = groups.codes[(groups.codes >= 0) & ~np.isnan(seen.cells(name))]
-    sizes = np.bincount(known, minlength=groups.count)
-    solid = sizes >= max(FEWEST_SHOWN, sizes.max() / 4)
-    if sizes[solid].sum() < 0.8 * sizes.sum() or solid.sum() < 3:
-        profile = Profile.of(table, name, step, private=rows.request.private)
-        if profile.shape in ("peak", "dip") and relate(profile.table, step, name).chance < _CLEAR:
-            yield point(contrast(profile), anchor_of(table, step))
+    both = ~np.isnan(seen.cells(name) + seen.cells(step))
+    values, steps = seen.cells(name)[both], seen.cells(step)[both]
+    if len(values) < _FEWEST_ROWS:
         return
-    if relate(table.as_labels(step), step, name).chance > _CLEAR:
+    groups = RowGroups.of(steps)
+    solid = groups.sizes >= max(FEWEST_SHOWN, groups.sizes.max() / 4)
+    if groups.sizes[solid].sum() < 0.8 * groups.n or solid.sum() < 3:
+        if _differ(values, RowGroups.of(midranks(steps) * 5 // (groups.n + 1))):
+            profile = Profile.of(table, name, step, private=rows.request.private)
+            is_turning = profile.shape in ("peak", "dip")
+            yield from [point(contrast(profile), anchor_of(table, step))] * is_turning
         return
-    times, means = groups.values[solid], means[solid]
+    if not _differ(values, groups):
+        return
+    times, means = groups.values[solid], groups.means(values)[solid]
     turn = 1 + np.argmax(abs(means - np.interp(times, times[[0, -1]], means[[0, -1]]))[1:-1])
     first, *rest = (
         f"{with_unit(table.column(name), means[at], np.ptp(means))} at {step} "
@@ -89,6 +93,15 @@ def of_course(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -
         for at in (0, turn, -1)
     )
     yield point(f"Mean {name} goes from {first} to {' and '.join(rest)}.", anchor_of(table, step))
+
+
+def _differ(values: Floats, groups: RowGroups) -> bool:
+    """By Kruskal and Wallis's test, which is on the safe side where each unit is in each group."""
+    ranks = midranks(values) - (len(values) + 1) / 2
+    if groups.count < 2 or not np.ptp(ranks):
+        return False
+    between = groups.sizes @ groups.means(ranks) ** 2 / ranks.var(ddof=1)
+    return bool(rough_tail(float(between), groups.count - 1) < _CLEAR)
 
 
 def of_shares(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
