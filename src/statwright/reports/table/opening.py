@@ -94,10 +94,11 @@ class Contents:
             focus = replace(focus, subject=None, second=None)
         guesses = [n for n in (as_read.subject and as_read.subject.name, as_read.second) if n]
         events = focus.with_events(table)
-        drawings, story, unclear = table.together(
+        drawings, story, unclear, (crossed, charted) = table.together(
             draw,
             partial(_story, table, rows, focus, found),
             partial(_unclear, events, rows, focus, found),
+            partial(experiments.of_interaction, events, rows, focus),
         )
         captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
         main, repeats = list(story.points), list(shapes.of_repeats(table, rows, focus))
@@ -107,7 +108,6 @@ class Contents:
             anchor = anchor_of(table, count or name)
             level = [point(focus.rate.level if focus.rate else story.level, anchor)]
             level *= bool(focus.rate) or not story.is_over_time
-            crossed, charted = experiments.of_interaction(events, rows, focus)
             story = replace(story, sections=[*story.sections, *charted])
             twins = list(_of_twins(name, focus.twins))
             # A number of another order is no second measurement, but the subject's closest link.
