@@ -14,6 +14,7 @@ from statwright.core.frozen import frozen
 from statwright.methods.association import can_cross, relate
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import earlier_form
+from statwright.methods.structure.glimpse import RowGroups
 from statwright.methods.structure.names import is_occasion
 from statwright.methods.structure.units import Unit
 from statwright.numerics.association import rough_tail
@@ -106,6 +107,7 @@ class ColumnStory:
             )
         closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
         closing += (point(said) for said in of_ends(table, name, rows))
+        points += (point(said, ANCHOR) for said in _by_the_hour(rows, name) if not is_summed)
         if axis and not (weights or is_mixed):
             tried = _own_series(numbers, name, rows)
             across = _across_units(rows, axis.within, name, tried)
@@ -156,6 +158,23 @@ def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator
             yield f"In the rows with both, the mean goes {change}."
 
 
+def _by_the_hour(rows: ReportRows, name: str) -> Iterator[str]:
+    """A series goes by days at the finest, which hides a daily round."""
+    seen, time = rows.sample, rows.time
+    if not (time in seen.columns and seen.columns[time].type == "date") or rows.roles.weights:
+        return
+    if name not in seen.columns or seen.columns[name].type != "number":
+        return
+    hours = RowGroups.of(np.floor(seen.cells(time) % 1 * 24 + 1e-6))
+    if hours.count < _FEWEST_UNITS or hours.sizes.min() < FEWEST_SHOWN:
+        return
+    scores = seen.standard_scores(name)
+    share, means = 1 - np.nanvar(hours.centred(scores)), hours.means(seen.cells(name))
+    if share > _LEADING_SHARE and rough_tail(hours.n * share, hours.count - 1) < _ERROR_RATE / 50:
+        high, low = (hours.values[at] for at in (np.nanargmax(means), np.nanargmin(means)))
+        yield f"Within a day, {name} is highest around {high:.0f}:00, and lowest around {low:.0f}:00."
+
+
 def _in_levels(rows: ReportRows, name: str, others: Sequence[str], linked: Sequence[str]) -> str:
     """The series that plainly keep in step with it, and by more than a trend that they share."""
     axis, seen, numbers = rows.roles.time, rows.sample, measurements(rows.sample)
@@ -181,8 +200,8 @@ def _in_levels(rows: ReportRows, name: str, others: Sequence[str], linked: Seque
     text = f"Over the whole span, higher {name} goes with {words.listing(said)}." * bool(said)
     if loose := [other for other in closest if other not in linked]:
         which = f" for {words.listing(loose, last='or')}" * (loose != closest)
-        cause = "Drift, or series of unlike sizes," if axis.within else "Drift"
-        text += f" {cause} can do that by chance, and short-run changes leave it open{which}."
+        some = "Series that drift or differ in size" if axis.within else "Series that drift"
+        text += f" {some} can match by chance, and short-run changes do not settle it{which}."
     return text
 
 

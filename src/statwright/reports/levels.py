@@ -11,7 +11,7 @@ from statwright.core import words
 from statwright.core.charts import Figure
 from statwright.core.frozen import frozen
 from statwright.core.rows import Row
-from statwright.methods.structure.names import units_called
+from statwright.methods.structure.names import time_part, units_called
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.numerics.quantiles import median
@@ -23,6 +23,7 @@ from statwright.reports.weighted import UnderWeights
 from statwright.table.table import Table
 
 _MANY_ZEROS, _MOST_SEGMENTS, _MOST_LABELS, _LOPSIDED = 0.2, 200, 5, 1.25
+_FIRST_YEAR = 1000
 
 
 def rows_called(table: Table) -> str:
@@ -72,6 +73,9 @@ def level_of(table: Table, name: str, weights: str | None = None) -> str:
         with_unit(column, value, moments.sd)
         for value in (tally.low, tally.high, moments.mean, middle)
     )
+    if time_part(name) == "year" and tally.is_whole and tally.low > _FIRST_YEAR:
+        low, high, middle_said = (f"{year:.0f}" for year in (tally.low, tally.high, middle))
+        return f"{lead}{name} runs from {low} to {high}, and its median is {middle_said}."
     if column.type == "date":
         return f"{lead}{name} runs from {low} to {high}, and its median is {middle_said}."
     whole = f"{lead}{name} averages {mean_said} over {rows} and runs from {low} to {high}"

@@ -20,6 +20,7 @@ from statwright.core.findings import Finding
 from statwright.core.frozen import frozen
 from statwright.methods.series import text
 from statwright.methods.series.quantities import is_a_flow
+from statwright.methods.series.schedule import MOST_PERIODS
 from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
 from statwright.readers.count_guess import is_named_as_counts
 from statwright.reports.course import Course
@@ -28,6 +29,7 @@ from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject_names import is_amount
+from statwright.table.periods import Period
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
@@ -35,7 +37,7 @@ ANCHOR = "over-time"
 # For each of a trend, a season, a break and an unusual period, so that together they spend 1%.
 _CLEAR, _MOST_OTHERS, _SHORT, _LONGEST_PANEL = 0.0025, 4, 5000, 100_000
 # What is this small a part of the series' range is left to the chart.
-_SLIGHT = 0.1
+_SLIGHT, _MOVING = 0.1, 0.02
 
 
 @frozen
@@ -71,7 +73,7 @@ class OverTime:
             is_plain = column.type == "number" and not (private or weights or table.counts_in)
             if within and is_plain and table.n <= _LONGEST_PANEL:
                 panel = Panel.of(table, name, time, within, is_per_head=is_per_head)
-            request = SeriesRequest(name, time, statistic="mean")
+            request = SeriesRequest(name, time, _longer_period(table, time), statistic="mean")
             if panel:
                 (table, name), adds_up = panel.followed(table), panel.is_summed
                 request = replace(request, value=name)
@@ -82,7 +84,11 @@ class OverTime:
                 request = replace(request, statistic="sum", by=[by] if by and not private else [])
             is_single = bool(axis and not within and not private)
             others = others[: _MOST_OTHERS * is_single * (1 + (table.n <= _SHORT))]
-            means = (SeriesRequest(own, time, statistic="mean") for own in others if own != name)
+            means = (
+                SeriesRequest(own, time, request.every, statistic="mean")
+                for own in others
+                if own != name
+            )
             facts, *further = table.together(
                 partial(trend_of, table, request),
                 *(partial(series_of, table, own) for own in means),
@@ -117,7 +123,7 @@ class OverTime:
         is_compared = self.is_ledger and self.facts.latest and self.noun != "day"
         latest = islice(change_sentences(self.facts), 3 * bool(is_compared))
         is_steady = (
-            pattern and pattern.drift.p_value >= 0.1 and not (pattern.ends or pattern.breaks)
+            pattern and pattern.drift.p_value >= _MOVING and not (pattern.ends or pattern.breaks)
         )
         course = self._course(series).sentences(
             moves=not is_steady, is_paced=has_drift, is_explained=bool(pattern and pattern.breaks)
@@ -161,6 +167,13 @@ class OverTime:
         if cards := tuple(Section(chart.title, (chart,), "card") for chart in more if chart):
             blocks.append(Section("", cards, "gallery"))
         return [Section("Over time", tuple(blocks), anchor=ANCHOR, page_only=True)]
+
+
+def _longer_period(table: Table, time: str) -> Period | None:
+    """Months, for days that are too many to follow."""
+    if table.column(time).type != "date" or table.n < MOST_PERIODS / 2:
+        return None
+    return "month" if (own := table.tally(time)).high - own.low >= MOST_PERIODS else None
 
 
 def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:

@@ -110,10 +110,12 @@ class Panel:
 
     @lazy
     def single(self) -> int | None:
-        """The one series to follow: the total of the others, or the longest of unlike ones."""
+        """The one series to follow: the total of the others, or the liveliest of unlike ones."""
         if self.has_a_whole:
             return int(np.where(self._wholes, np.nanmean(self.values, axis=1), -np.inf).argmax())
-        return int(self.known.sum(axis=1).argmax()) if self.are_unlike else None
+        sizes, levels = self.known.sum(axis=1), np.nanmean(np.abs(self.values), axis=1)
+        moves = np.nanstd(self.values, axis=1) / np.where(levels > 0, levels, 1)
+        return int((moves + 99 * (sizes > 0.8 * sizes.max())).argmax()) if self.are_unlike else None
 
     @lazy
     def core(self) -> tuple[Flags, Flags]:
@@ -130,7 +132,8 @@ class Panel:
         _, first, last = best
         kept, stretch = (firsts <= first) & (lasts >= last), (first <= steps) & (steps <= last)
         solid = stretch & (known[kept].mean(axis=0) >= _NEARLY_ALL)
-        return kept, solid if solid.sum() > _NEARLY_ALL * stretch.sum() else stretch
+        # Gaps that fall anywhere leave no period whole, and sway none more than another.
+        return kept, solid if solid.sum() > max(2, stretch.sum() / 8) else stretch
 
     @property
     def is_summed(self) -> bool:
@@ -173,7 +176,7 @@ class Panel:
         units = (len(self.within) == 1 and units_called(self.within[0])) or "series"
         start, end = map(self.series.schedule.name, np.array(self.places)[periods][[0, -1]])
         if kept.all():
-            return f"That is from {start} to {end}, when all the {units} have values."
+            return f"That is in the periods from {start} to {end} that nearly all {units} have."
         which = f"the {kept.sum():,} of {len(kept):,} {units}"
         return f"That is for {which} with values from {start} to {end}."
 
@@ -255,4 +258,4 @@ class Panel:
 
 
 def _short(label: str) -> str:
-    return words.shortened(label, 30)
+    return words.shortened(label, 45)

@@ -99,9 +99,11 @@ def _of_shape(profile: Profile) -> str:
     if profile.is_ordered and len(points) > 3 and not (is_few or (is_code(name) and are_single)):
         # The extremes of uneven bins are picked by chance, so the ends are told first.
         start, *_, end = points
-        drift = np.corrcoef(np.arange(len(points)), [point.value for point in points])[0, 1]
+        values, sizes = np.array([(point.value, point.n) for point in points]).T
+        spreads = np.cov(np.arange(len(points)), values / abs(values).max(), aweights=sizes)
+        drift = spreads[0, 1] / np.sqrt(spreads[0, 0] * spreads[1, 1])
         gap, whole = end.value - start.value, high.value - low.value
-        if abs(drift) > _STEADY and gap * np.sign(drift) > whole / 2:
+        if abs(drift) > _STEADY and gap * np.sign(drift) > whole / 3:
             way, figures = "rise" if drift > 0 else "fall", f"{where(start, name)}, to {where(end)}"
             return f"{subject} tends to {way} with {name}, though unevenly: from {figures}."
         for at in range(1, 1 + len(points) // 3):

@@ -28,6 +28,7 @@ from statwright.table.table import Table
 
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
 _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
+_LEAST_SIDE = 0.07
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
     r"|no answer|\(rare labels\)|"
@@ -184,6 +185,9 @@ class Profile:
         if self.cliff:
             return "cliff"
         for shape, at in (("peak", values.argmax()), ("dip", values.argmin())):
+            sides = (sum(point.n for point in own) for own in (points[:at], points[at + 1 :]))
+            if min(sides) < _LEAST_SIDE * sum(point.n for point in points):
+                continue
             if all(_stand_apart(points[at], points[end], np.ptp(values) / 4) for end in (0, -1)):
                 return "peak" if shape == "peak" else "dip"
         wander = np.abs(np.diff(values)).sum() / max(abs(values[-1] - values[0]), 1e-300)

@@ -34,6 +34,10 @@ from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_yea
 
 ANCHOR, _ALIKE, _MOST_ARMS = "what-a-row-is", 0.8, 8
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
+_OF_CALENDAR = re.compile(
+    r"(day|week|month)[ ._]?of[ ._]?(the[ ._]?)?(week|month|year)|[ymw]day|do[yw]|(y|yr|d)\d\d",
+    re.IGNORECASE,
+)
 _NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re.IGNORECASE)
 
 
@@ -263,6 +267,7 @@ class ReportRows:
         ]
         dated = (rule for rule in self.built.rules if rule.kind == "date_part")
         parts = [rule.column for rule in dated if rule.sources[0] in times]
+        parts += (n for n in self.sample.columns if roles.time and _OF_CALENDAR.fullmatch(n))
         said: dict[str, Sequence[str | None]] = {
             "it is a code": codes_of_rows(self.sample),
             "it is a time within the follow-up": self._times_within,

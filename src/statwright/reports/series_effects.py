@@ -6,6 +6,7 @@ from math import expm1, floor, log1p, log10
 import numpy as np
 
 from statwright.charting import pairs
+from statwright.charting.common import shown
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, ranges
 from statwright.core.frozen import frozen
@@ -53,6 +54,14 @@ class SeriesEffect:
             step = max(step, 1.0) if is_whole and x not in logged else step
             rise = log1p(step) if x in logged else step
             gap = replace(slope, value=slope.value * rise, std_error=slope.std_error * rise)
+            if len(both := table.tally(x)) == 2 and not (logged or table.column(x).is_labelled):
+                low, high = (shown(table.column(x), end) for end in (both.low, both.high))
+                size = both.high - both.low
+                gap = replace(
+                    slope, value=abs(slope.value) * size, std_error=slope.std_error * size
+                )
+                low, high = (low, high) if slope.value > 0 else (high, low)
+                return cls(*named, None, {high: gap}, low)
             axis, timing = table.structure.time, model.fit.timing
             on_changes = is_by_changes(table, model.outcome, x) or (
                 timing and timing.correlation > _CARRIED
@@ -94,9 +103,10 @@ class SeriesEffect:
             is_share = self.predictor in self.logged
             step = f"{words.number(100 * self.step)}%" if is_share else words.number(self.step)
             if self.period:
+                same = "on the same" if self.period == "day" else "in the same"
                 return (
                     f"When {self.predictor} rises by {step}, {self.subject} {moves} "
-                    f"by {value}{unit} in the same {self.period} {interval}."
+                    f"by {value}{unit} {same} {self.period} {interval}."
                 )
             return (
                 f"Allowing for time, {self.subject} is {value}{unit} "

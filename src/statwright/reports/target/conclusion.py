@@ -87,6 +87,8 @@ def _no_link(evidence: TargetEvidence, target: str) -> str:
         return f"No link with {target} is beyond doubt, but {modest}."
     if close:
         return f"Of {len(found):,} columns tried, none has a link with {target} beyond doubt."
+    if len(found) <= _MOST_NAMED and not {one.column for one in found} <= {*evidence.quiet}:
+        return f"No link with {target} stands clear of chance." * (not evidence.story.closing)
     names = words.listing((one.column for one in found), last="or")
     names = names if len(found) <= _MOST_NAMED else f"any of the {len(found):,} columns tried"
     if any(one.pair.measure == "changes" for one in found):
