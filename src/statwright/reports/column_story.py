@@ -172,7 +172,8 @@ def _by_the_hour(rows: ReportRows, name: str) -> Iterator[str]:
     share, means = 1 - np.nanvar(hours.centred(scores)), hours.means(seen.cells(name))
     if share > _LEADING_SHARE and rough_tail(hours.n * share, hours.count - 1) < _ERROR_RATE / 50:
         high, low = (hours.values[at] for at in (np.nanargmax(means), np.nanargmin(means)))
-        yield f"Within a day, {name} is highest around {high:.0f}:00, and lowest around {low:.0f}:00."
+        when = f"highest around {high:.0f}:00, and lowest around {low:.0f}:00"
+        yield f"Within a day, {name} is {when}."
 
 
 def _in_levels(rows: ReportRows, name: str, others: Sequence[str], linked: Sequence[str]) -> str:

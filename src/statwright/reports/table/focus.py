@@ -183,9 +183,19 @@ def _switches(table: Table, rows: ReportRows, names: Sequence[str]) -> list[str]
     return pairs if len(pairs) == 1 else [name for name in pairs if as_treatment(name) > 0.75][:1]
 
 
+def _is_shared(rows: ReportRows, name: str) -> bool:
+    """Whether all of a panel's series have one value at each time, as of a price index."""
+    axis, seen = rows.roles.time, rows.sample
+    if not (axis and axis.within and {name, rows.time} <= {*seen.columns}):
+        return False
+    n_changes, n_pairs = seen.grouping(str(rows.time)).changes_in(seen.cells(name))
+    return n_changes == 0 < n_pairs
+
+
 def candidates_of(table: Table, rows: ReportRows, fit: Sequence[str]) -> Candidates:
     is_series, found = bool(rows.roles.time), rows.found
     changing = [name for name in fit if not is_series or found.changes_in_time(name)]
+    changing = [name for name in changing if not _is_shared(rows, name)] or changing
     changing = [name for name in changing if not (found.weights and name == found.weights.column)]
     return Candidates(
         rows.sample,

@@ -116,12 +116,13 @@ class Contents:
                 *shapes.of_bends(events, rows, focus, found),
                 *shapes.of_course(events, rows, focus, found),
             ]
+            is_told = rows.roles.cluster or story.points or story.closing
             main = [
                 *level,
                 *story.points,
                 *twins * is_driven,
                 *_of_subject(events, name, rows, focus, found, captions, unclear, crossed),
-                *(bends if bends or rows.roles.cluster else _of_no_link(name, rows, focus, found)),
+                *(bends if bends or is_told else _of_no_link(name, rows, focus, found)),
                 *story.closing,
                 *(point(said) for said in (of_ends(table, count, rows, 1) if count else ())),
                 *repeats,
