@@ -7,9 +7,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from statwright.analysis.audit.extremes import StrayValues
 from statwright.core import words
 from statwright.core.codes import Code
 from statwright.core.findings import Finding
+from statwright.methods.restating.arithmetic import BrokenRule
 
 _OF_READING: dict[Code, str] = {
     "absent_column": "Some of the files lack {names}, which leaves {rows} with a gap.",
@@ -121,3 +123,21 @@ def _sentence(finding: Finding) -> str:
     fields |= {"names": words.listing(finding.columns) or "the table"}
     sentence = SENTENCES.get(finding.code, _OF_ANY_OTHER).format_map(fields)
     return sentence if finding.columns else words.capital(sentence)
+
+
+def in_brief(finding: Finding) -> str:
+    """As an opening tells it."""
+    found, name = finding.evidence, words.listing(finding.columns)
+    if isinstance(found, BrokenRule):
+        return f"{found.rule.in_words}, but not in {words.counted(found.count, 'row')}."
+    if isinstance(found, StrayValues) and finding.code == "suspect_code" and found.values:
+        codes = words.listing(map(words.as_written, found.values), last="or")
+        return f"{name} is {codes} in {words.counted(found.n, 'row')}, which may mean missing."
+    if isinstance(found, StrayValues) and finding.code == "outliers":
+        end = f"up to {words.number(found.above.max)}"
+        end = end if found.above.n else f"down to {words.number(found.below.min)}"
+        rest = f"{words.number(found.rest.min)} to {words.number(found.rest.max)}"
+        return (
+            f"{name} has {words.counted(found.n, 'far value')}, {end}, where the rest are {rest}."
+        )
+    return without_examples([finding])[0].message

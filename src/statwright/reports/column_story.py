@@ -93,7 +93,7 @@ class ColumnStory:
         points: list[Text] = course.points if course else []
         sections: list[Section] = course.sections if course else []
         panel = course and course.panel
-        is_mixed = bool(panel and panel.single is not None)
+        is_mixed = bool(panel and (panel.single is not None or panel.has_margins))
         is_news = total and (total.is_lopsided or (course and total.is_uneven))
         if total and is_news and total.shares[0] >= _LEADING_SHARE and not is_mixed:
             if not (panel and by in panel.within):

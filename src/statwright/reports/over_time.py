@@ -37,7 +37,7 @@ ANCHOR = "over-time"
 # For each of a trend, a season, a break and an unusual period, so that together they spend 1%.
 _CLEAR, _MOST_OTHERS, _SHORT, _LONGEST_PANEL = 0.0025, 4, 5000, 100_000
 # What is this small a part of the series' range is left to the chart.
-_SLIGHT, _MOVING = 0.1, 0.02
+_SLIGHT, _MOVING, _STEADY = 0.1, 0.02, 0.9
 
 
 @frozen
@@ -96,6 +96,13 @@ class OverTime:
         except StatwrightError:
             return None
         counts = facts.series.counts
+        filled = (
+            counts[(counts > 0) & facts.series.is_whole] if facts.series.schedule.is_native else ()
+        )
+        # A mean over series that come and go would move with which they are.
+        is_unsteady = len(filled) and min(filled) < _STEADY * max(filled)
+        if within and is_unsteady and not (panel or weights or column.is_labelled):
+            return None
         parts = [one for c in (facts.latest, facts.other) if c for one in (c.earlier, c.later)]
         is_thin = min([*counts[counts > 0], *(part.n for part in parts)]) < FEWEST_SHOWN
         shows_periods = not (private and is_thin)
@@ -121,6 +128,7 @@ class OverTime:
             return [point(f"{text.opening(series)} over time: {patterns}")] * bool(patterns)
         # One day against the day before is mostly noise.
         is_compared = self.is_ledger and self.facts.latest and self.noun != "day"
+        is_compared = is_compared and not (self.panel and self.panel.is_cut)
         latest = islice(change_sentences(self.facts), 3 * bool(is_compared))
         is_steady = (
             pattern and pattern.drift.p_value >= _MOVING and not (pattern.ends or pattern.breaks)
@@ -128,7 +136,7 @@ class OverTime:
         course = self._course(series).sentences(
             moves=not is_steady, is_paced=has_drift, is_explained=bool(pattern and pattern.breaks)
         )
-        first = filter(None, (self._total(), *course, self.panel and self.panel.scope))
+        first = filter(None, (self._total(), *course, self.panel.scope if self.panel else ""))
         units = self.panel.differences() if self.panel else ()
         said = " ".join(first), patterns, *units, " ".join(latest), self._of_others()
         return [point(sentence, ANCHOR) for sentence in said if sentence]
@@ -141,6 +149,8 @@ class OverTime:
         series, name = self.facts.series, str(self.facts.series.measure.name)
         is_flow = self.is_ledger or (is_a_flow(name) and not is_named_as_counts(name))
         if not (is_flow and series.measure.adds_up and series.counts.max() > 1):
+            return ""
+        if self.panel and self.panel.has_margins:
             return ""
         whole = self.panel.series if self.panel else series
         total, rows = self._course(series).said(whole.sums[1].sum()), whole.counts.sum()

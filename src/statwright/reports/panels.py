@@ -34,6 +34,7 @@ class Panel:
     """The ``values`` of a ``column`` in each series and in each period that has any.
 
     A series has one of the ``labels`` in each column ``within``, and the group that ``codes`` give.
+    If it ``has_margins``, the totals over one of several such columns were left out.
     """
 
     series: TimeSeries
@@ -44,6 +45,7 @@ class Panel:
     places: Sequence[int]
     values: Floats
     is_per_head: bool
+    has_margins: bool
 
     @classmethod
     def of(
@@ -60,8 +62,12 @@ class Panel:
         if min(len(codes), len(places)) < 2:
             return None
         labels = [series.grouping.parts.get(own := series.groups[at], [own]) for at in codes]
+        kept = [at for at, own in enumerate(labels) if len(own) == 1 or not _names_a_whole(own)]
+        if has_margins := 1 < len(kept) < len(codes):
+            labels, codes = [labels[at] for at in kept], [codes[at] for at in kept]
+            places = np.unique(place[np.isin(group, codes)]).tolist()
         values, column = values[codes][:, places], table.column(name)
-        return cls(series, column, within, labels, codes, places, values, is_per_head)
+        return cls(series, column, within, labels, codes, places, values, is_per_head, has_margins)
 
     @lazy
     def known(self) -> Flags:
@@ -70,7 +76,7 @@ class Panel:
     @lazy
     def _wholes(self) -> Flags:
         """The series that are named as totals, or else the one that is the sum of the others."""
-        named = np.array([any(map(_WHOLE.fullmatch, own)) for own in self.labels])
+        named = np.array(list(map(_names_a_whole, self.labels)))
         if named.any() or len(named) < 5 or len(self.places) < 3:
             return named & (not named.all())
         largest = int(np.nanmean(self.values, axis=1).argmax())
@@ -132,8 +138,9 @@ class Panel:
         _, first, last = best
         kept, stretch = (firsts <= first) & (lasts >= last), (first <= steps) & (steps <= last)
         solid = stretch & (known[kept].mean(axis=0) >= _NEARLY_ALL)
-        # Gaps that fall anywhere leave no period whole, and sway none more than another.
-        return kept, solid if solid.sum() > max(2, stretch.sum() / 8) else stretch
+        # Gaps that fall anywhere leave few periods whole, and sway none more than another.
+        is_sparse = known[np.ix_(kept, stretch)].mean() < 0.6 and solid.sum() > 2
+        return kept, solid if is_sparse or solid.sum() > 0.7 * stretch.sum() else stretch
 
     @property
     def is_summed(self) -> bool:
@@ -142,7 +149,7 @@ class Panel:
 
     @property
     def is_cut(self) -> bool:
-        return not all(flags.all() for flags in self.core)
+        return self.has_margins or not all(flags.all() for flags in self.core)
 
     def followed(self, table: Table) -> tuple[Table, str]:
         """The column with gaps outside the core, and its name."""
@@ -162,8 +169,9 @@ class Panel:
             return pl.Series(np.where(keep, rows[name], np.nan), nan_to_null=True)
 
         called = name
-        if self.single is not None:
-            called = table.free_name(f"{name} for {_short(' / '.join(self.labels[self.single]))}")
+        if kept.sum() == 1:
+            label = " / ".join(self.labels[int(kept.argmax())])
+            called = table.free_name(f"{name} for {_short(label)}")
         values = series.grouping.table.pieces([name, by, time]).map(within_core)
         return table.with_column(replace(self.column, name=called), values), called
 
@@ -171,12 +179,12 @@ class Panel:
     def scope(self) -> str:
         """Which series the course is that of, if it is not that of all."""
         kept, periods = self.core
-        if self.single is not None or (kept.all() and periods.mean() > _NEARLY_ALL):
+        if kept.sum() == 1 or (kept.all() and periods.mean() > _NEARLY_ALL):
             return ""
         units = (len(self.within) == 1 and units_called(self.within[0])) or "series"
         start, end = map(self.series.schedule.name, np.array(self.places)[periods][[0, -1]])
         if kept.all():
-            return f"That is in the periods from {start} to {end} that nearly all {units} have."
+            return f"That is from {start} to {end}, the stretch that all the {units} span."
         which = f"the {kept.sum():,} of {len(kept):,} {units}"
         return f"That is for {which} with values from {start} to {end}."
 
@@ -211,11 +219,13 @@ class Panel:
             then = ", and {} for {}".format(*second) * (len(names) > 2)
             least = f" {names[order[-1]]} has the least." * (len(names) > 3)
             return f"By {by}, {first[0]} accounts for {first[1]} of the total{then}.{least}"
-        if self.adds_up and (latest := np.flatnonzero(~np.isnan(lines[:, -1]))).size > 2:
+        latest = np.flatnonzero(~np.isnan(lines[:, -1]))
+        if self.adds_up and len(latest) > 2 and means.argmax() in latest:
             order = latest[np.argsort(-lines[latest, -1], kind="stable")[:3]]
             listed = words.listing(f"{names[at]} ({self._said(lines[at, -1])})" for at in order)
             when = words.capital(self.series.schedule.when(self.places[-1]))
-            return f"{when}, {name} was greatest for {listed}."
+            some = ", of those with a value" * (len(latest) < len(names))
+            return f"{when}, {name} was greatest for {listed}{some}."
         order = np.argsort(-means, kind="stable")
         (high, highest), *rest = ((self._said(means[at]), at) for at in order)
         if len(order) > _MOST_LISTED:
@@ -255,6 +265,10 @@ class Panel:
         slight = max(moves[most], -moves[least]) / 10
         ways = [up] * (moves[most] > slight) + [down] * (moves[least] < -slight)
         return f"{lead}, it {' and '.join(ways)}." * bool(ways)
+
+
+def _names_a_whole(labels: Sequence[str]) -> bool:
+    return any(map(_WHOLE.fullmatch, labels))
 
 
 def _short(label: str) -> str:

@@ -6,9 +6,8 @@ from statwright.analysis.audit.extremes import StrayValues
 from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.core.findings import Finding
-from statwright.methods.restating.arithmetic import BrokenRule
 from statwright.methods.restating.construction import Construction
-from statwright.reports.bare_findings import without_examples
+from statwright.reports.bare_findings import in_brief
 from statwright.reports.records import point
 from statwright.reports.table.gaps import Gaps
 from statwright.table.table import Table
@@ -73,20 +72,3 @@ def _are_few(table: Table, finding: Finding) -> bool:
     """Many far values are the column's shape, and a few equal rows are chance."""
     count = finding.evidence.n if isinstance(finding.evidence, StrayValues) else finding.count
     return (count or 0) <= max(_FEW_ROWS, _FEW_SHARE * table.n)
-
-
-def in_brief(finding: Finding) -> str:
-    found, name = finding.evidence, words.listing(finding.columns)
-    if isinstance(found, BrokenRule):
-        return f"{found.rule.in_words}, but not in {words.counted(found.count, 'row')}."
-    if isinstance(found, StrayValues) and finding.code == "suspect_code" and found.values:
-        codes = words.listing(map(words.as_written, found.values), last="or")
-        return f"{name} is {codes} in {words.counted(found.n, 'row')}, which may mean missing."
-    if isinstance(found, StrayValues) and finding.code == "outliers":
-        end = f"up to {words.number(found.above.max)}"
-        end = end if found.above.n else f"down to {words.number(found.below.min)}"
-        rest = f"{words.number(found.rest.min)} to {words.number(found.rest.max)}"
-        return (
-            f"{name} has {words.counted(found.n, 'far value')}, {end}, where the rest are {rest}."
-        )
-    return without_examples([finding])[0].message

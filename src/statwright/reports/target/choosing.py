@@ -18,6 +18,7 @@ from statwright.reports.interactions import Interaction, interaction_among
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import treatment_among
+from statwright.reports.subject_names import is_amount
 from statwright.reports.target.aside import comes_before
 from statwright.reports.target.associations import ERROR_RATE, Association
 from statwright.table.table import Table
@@ -99,6 +100,7 @@ class ColumnChoice:
             for one in free
             if not one.supported
             if is_all or one.column in factors or (is_few and one.p_value < ERROR_RATE)
+            if not (one.column == rows.time and is_amount(table.column(target)))
             if one.column in factors or one.is_ordered or one.pair.measure != "changes"
         ]
         if not (leading or unsure or rows.roles.time):

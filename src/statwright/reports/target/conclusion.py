@@ -51,7 +51,8 @@ def _links(evidence: TargetEvidence) -> str:
     if is_told and not supported:
         names = {one.column for one in evidence.distinct if not is_occasion(one.column)}
         axis = evidence.rows.roles.time
-        if not names or (axis and (axis.within or not names <= {*evidence.quiet})):
+        is_quiet = axis and not axis.within and names <= {*evidence.quiet}
+        if not names or ((axis or evidence.story.is_over_time) and not is_quiet):
             return ""
     if not tried:
         return f"No {other}column of {evidence.table.name} could be tested against {target}."

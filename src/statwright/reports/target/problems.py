@@ -4,7 +4,7 @@ from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
 from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
-from statwright.reports.table.trust import in_brief
+from statwright.reports.bare_findings import in_brief
 from statwright.reports.target.evidence import TargetEvidence
 
 _KEPT_VALUES = (
