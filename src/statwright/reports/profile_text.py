@@ -106,13 +106,13 @@ def _of_shape(profile: Profile) -> str:
         if abs(drift) > _STEADY and gap * np.sign(drift) > whole / 3:
             way, figures = "rise" if drift > 0 else "fall", f"{where(start, name)}, to {where(end)}"
             return f"{subject} tends to {way} with {name}, though unevenly: from {figures}."
-        for turn in range(1, 1 + len(points) // 3):
-            later = sorted(points[turn:], key=lambda point: point.value)
+        for step in range(1, 1 + len(points) // 3):
+            later = sorted(points[step:], key=lambda point: point.value)
             is_level = later[-1].value - later[0].value < whole / 2 and start in ends
-            if len(later) > 4 and is_level and points[turn] != later[-1 if start == high else 0]:
+            if len(later) > 4 and is_level and points[step] != later[-1 if start == high else 0]:
                 way = "falls" if start == high else "rises"
                 band = f"between {_figure(profile, later[0])} and {_figure(profile, later[-1])}"
-                early = f"from {where(start, name)} to {where(points[turn])}"
+                early = f"from {where(start, name)} to {where(points[step])}"
                 return f"{subject} {way} {early}, and then stays {band}."
         inner = (p for p in ends if min(abs(p.value - e.value) for e in (start, end)) > whole / 5)
         told = [p for p in points if p in (start, end)] + list(inner)

@@ -65,7 +65,9 @@ def _links(evidence: TargetEvidence) -> str:
     news = [one.column for one in supported if one.column not in passed]
     if held or (len(news) <= _FEW and all(evidence.holds(name) for name in news)):
         said = f"goes with {words.listing([*news, *held])}"
-        if len(news) == 1 and not held and evidence.by_column[news[0]].pair.measure != "changes":
+        # No word for its strength is fair to a link between changes, or to a marginal one.
+        is_graded = len(news) == 1 and not (held or evidence.is_marginal(news[0]))
+        if is_graded and evidence.by_column[news[0]].pair.measure != "changes":
             said = (
                 f"has a {grade(evidence, evidence.by_column[news[0]].strength)} link with {news[0]}"
             )
