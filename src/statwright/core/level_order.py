@@ -17,13 +17,13 @@ _BELOW = r"<=?|≤|\b(?:(?:less|fewer|younger) than|under|below|up to|within|bef
 _ABOVE = r">=?|≥|\b(?:(?:more|greater|older) than|over|above|after|at least)\b"
 _DAYS_IN = {"mi": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7, "mo": 30.44, "y": 365.25}
 _SPANS = "min|minute|hr|hour|day|wk|week|mo|month|yr|year"
-_SPAN = rf"(?<![a-z])(?=(mi|mo|.))(?:{_SPANS})s?(?![a-z])"
+_SPAN = rf"(?<![a-z])(?=(mi|mo|.))(?:(?:{_SPANS})s?|(?<=[0-9])[hd]|(?<=[0-9] )[hd])(?![a-z])"
 _HALF_DAY = re.compile(r"(?::[0-9]{2})? ?([ap])\.?m\b")
 _AMOUNT = re.compile(
     r"(?P<before>[^0-9]*?)(?P<minus>(?<![^\s(\[])[-−])?[$€£]?"
     r"(?P<whole>[0-9]{1,3}(?:,[0-9]{3})+(?![0-9\])])|[0-9]+)(?P<part>\.[0-9]+)?(?P<after>.*)"
 )
-_NOTHING = re.compile("baseline|screening|none|never")
+_EARLIEST = ("never", "none", "screening", "baseline")
 
 Ranks = Mapping[str, tuple[float, ...]]
 
@@ -101,7 +101,8 @@ def _by_amount(labels: Sequence[str]) -> Ranks:
         return dict.fromkeys(found, (0,))
     timed = all(re.search(_SPAN, match[0]) for match in found.values())
     ranks = {label: _amount(match, timed) for label, match in found.items()}
-    return ranks | {label: (-inf, 0) for label in labels if _NOTHING.fullmatch(label.lower())}
+    earliest = (label for label in labels if label.lower() in _EARLIEST)
+    return ranks | {label: (-inf, _EARLIEST.index(label.lower())) for label in earliest}
 
 
 def _amount(match: re.Match[str], timed: bool) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from statwright.core.frozen import frozen
+from statwright.core.words import words_of
 
 _MOST_POINTS = 15
 _NO_ANSWER = re.compile(
@@ -94,7 +95,7 @@ def scale_of(labels: Sequence[str]) -> AnswerScale | None:
     """The scale on which each of these labels is a point of its own, or else is no answer."""
     if len(labels) > _MOST_POINTS:
         return None
-    points = {label: text for label in labels if not _NO_ANSWER.fullmatch(text := _plain(label))}
+    points = {label: text for label in labels if not _NO_ANSWER.fullmatch(text := words_of(label))}
     if not points or not all(points.values()):
         return None
     for name in (*_FREQUENCIES, *_AGREEMENTS, *_OTHER_ORDERS):
@@ -102,12 +103,6 @@ def scale_of(labels: Sequence[str]) -> AnswerScale | None:
         if ranks := _apart(points, [int(str(match.lastgroup)[1:]) for match in found if match]):
             return AnswerScale(name, ranks, name not in _OTHER_ORDERS)
     return _graded(points)
-
-
-def _plain(label: str) -> str:
-    """The words of "StronglyAgree", "strongly_agree" or "5 = Strongly agree"."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label).lower()
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"^\W*\d\d?(?=[\W_])|\(\d\d?\)$", "", spaced)))
 
 
 @lru_cache

@@ -87,8 +87,7 @@ def _glances(table: Table) -> dict[str, _Glance]:
 
 
 def _spoken(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("%", " percent ").lower()
-    return " ".join(re.findall(r"[^\W_]+", spaced))
+    return words.words_of(name.replace("%", " percent "))
 
 
 def named_as_counts(table: Table) -> list[str]:
@@ -97,7 +96,9 @@ def named_as_counts(table: Table) -> list[str]:
 
 
 def is_named_as_counts(name: str) -> bool:
-    return bool(_FREQUENCY.fullmatch(_spoken(name)) or _COUNT.fullmatch(_spoken(name)))
+    """A name with a number, such as N2 or count_2019, is that of a measurement."""
+    named = _FREQUENCY.fullmatch(_spoken(name)) or _COUNT.fullmatch(_spoken(name))
+    return bool(named) and not any(map(str.isdigit, name))
 
 
 def guess_counts(table: Table) -> CountGuess | None:
@@ -129,7 +130,7 @@ def _is_margin(table: Table, name: str, seen: _Glance) -> bool:
         return False
     if column.type == "number" and _FREQUENCY.fullmatch(spoken) and not table.tally(name).is_whole:
         return False
-    unnamed = re.fullmatch(r"column 1|unnamed 0|x|index|row|", spoken) and len(table.columns) > 2
+    unnamed = re.fullmatch(r"column|unnamed|x|index|row|", spoken) and len(table.columns) > 2
     if (column.type == "identifier" or unnamed) and seen.numbers_the_rows(table.n):
         return False
     return len(seen.values) > 1

@@ -52,7 +52,8 @@ def encoding_of(content: bytes, name: str, given: str | None) -> str:
     if found is None and b"\0" not in content:
         # Old exports put a control byte for each sign that they lack, which chardet calls binary.
         plain = content.translate(None, _CONTROLS)
-        found = detect(plain)["encoding"] if 12 * len(plain) > 11 * len(content) else None
+        n_others = len(content) - len(plain) - content.count(b"\x1a")
+        found = detect(plain)["encoding"] if 11 * n_others < len(plain) else None
     if found is None:
         raise not_text(name)
     try:

@@ -131,12 +131,11 @@ def _named_event(name: str, counts: dict[str, int], wanted: str) -> str:
 def evident_event(name: str, counts: dict[str, int]) -> str:
     """The event, where the labels leave no doubt of it. How common each is says nothing."""
     labels = {label.strip().casefold(): label for label in counts}
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
     why = ""
     if len(counts) > 2:
         why = " The others then count as censored."
     elif switch := next((pair for pair in _SWITCHES.items() if labels.keys() <= {*pair}), None):
-        if _NAMES_ABSENCE.search(spaced):
+        if _NAMES_ABSENCE.search(words.words_of(name)):
             why = f" Under that name, {switch[1]} may mean that it did not happen."
         elif switch[1] in labels:
             return labels[switch[1]]

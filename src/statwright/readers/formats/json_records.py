@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from statwright.readers.values.stored import text_of
 from statwright.table.table import Source
 
 _SPACE = re.compile(r"[\s\x1e]*")
+_KEYS_SEEN = 200
 
 
 def read_json(content: bytes, source: Source, options: ReadOptions) -> RawTable:
@@ -36,6 +37,9 @@ def read_json(content: bytes, source: Source, options: ReadOptions) -> RawTable:
                 names, rows = ["", *names], [[i, *row] for i, row in zip(index, rows, strict=True)]
             return _from_list([names, *rows], source, replace(options, header_rows=1, skip_rows=0))
     if lists := dict(_lists_in(data, source.name)):
+        # This only describes the columns of pandas' "table" form.
+        if "data" in lists:
+            lists.pop("schema.fields", None)
         paths = sorted(lists, key=lambda path: (not path.startswith("data"), -len(lists[path])))
         path = paths[chosen(options.sheet, paths, "list", source.name) if options.sheet else 0]
         others = () if options.sheet else others_unread(path, paths, "list")
@@ -102,12 +106,26 @@ def _from_object(data: dict[str, Any], source: Source) -> RawTable:
     if not parts or not all(isinstance(part, dict) for part in parts):
         return from_records(source, [data], typed=False)
     inner = list(dict.fromkeys(key for part in parts for key in part))
-    one_kind = all(
-        len({isinstance(v, str) for v in p.values() if v is not None}) < 2 for p in parts
-    )
-    counted = all(key.removeprefix("-").isdecimal() for key in inner)
-    if counted or (one_kind and len(inner) > len(parts) and not all(map(str.isdecimal, data))):
+    if all(key.removeprefix("-").isdecimal() for key in inner) or _are_columns(data, inner):
         data = {key: {name: part.get(key) for name, part in data.items()} for key in inner}
     if all(map(str.isdecimal, data)) and next(iter(data), "0") == "0":
         return from_records(source, data.values(), typed=False)
     return from_records(source, ({"": key, **row} for key, row in data.items()), typed=False)
+
+
+def _are_columns(data: dict[str, Any], inner: list[str]) -> bool:
+    """A column holds one kind of value. Failing that, a table is longer than it is wide."""
+    if all(map(str.isdecimal, data)):
+        return False
+    outer = _mixed_share(part.values() for part in data.values())
+    within = _mixed_share((part.get(key) for part in data.values()) for key in inner[:_KEYS_SEEN])
+    return outer < within if abs(outer - within) > 0.5 else len(inner) > len(data) and outer < 1
+
+
+def _mixed_share(groups: Iterable[Iterable[Any]]) -> float:
+    """How many mix text, numbers and dates, which pandas writes as many milliseconds."""
+    kinds = [
+        {isinstance(v, int | float) and 1 + (abs(v) > 1e10) for v in values if v is not None}
+        for values in groups
+    ]
+    return sum(len(own) > 1 for own in kinds) / len(kinds)

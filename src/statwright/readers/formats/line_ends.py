@@ -6,7 +6,8 @@ from collections.abc import Callable
 from statwright.readers.text import not_text
 
 START_BYTES = 1 << 16
-DOS_END = b"\x1a"
+END_BYTES = 1 << 10
+_DOS_END = re.compile(rb"\x1a[\x1a\r\n]*\Z")
 _SEP_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 
 
@@ -15,8 +16,14 @@ def plain_lines(content: bytes, name: str) -> tuple[bytes, str | None]:
     if b"\0" in content:
         check_nuls(content.rstrip(b"\0").count(b"\0"), len(content), name)
         content = content.replace(b"\0", b"")
-    content = content.removesuffix(DOS_END)
+    content = without_dos_end(content)
     return without_sep_line(mended(content, to_mend(content, lambda: b'"' in content)))
+
+
+def without_dos_end(content: bytes) -> bytes:
+    """Old programs mark the end of a file with the byte 1A, and may fill the last block with it."""
+    found = _DOS_END.search(content, max(0, len(content) - END_BYTES))
+    return content[: found.start()] if found else content
 
 
 def check_nuls(count: int, size: int, name: str) -> None:

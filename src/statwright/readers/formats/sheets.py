@@ -121,6 +121,9 @@ def _look(code: str) -> str:
     code = _LITERAL.sub("", code.lower()).partition(";")[0]
     if "[" in code or ("s" in code and not re.search("[ydh]", code)):
         return "elapsed"
+    if re.match(r"\W*dd?\W+h[^yd]*$", code):
+        # Days and hours without a month, as people show a long duration.
+        return "time"
     if re.search("[ydhm]", code):
         return "date" if re.search("[yd]", code) or "h" not in code else "time"
     return "percent" if "%" in code else code if re.fullmatch("00+", code) else ""

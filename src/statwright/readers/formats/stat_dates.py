@@ -20,7 +20,8 @@ _FORMATS = {
         r"|NLDATM[A-Z]*|[A-Z]{3}DFDT)$": "seconds",
         r"(DATE|DAY|DOWNAME|JULDAY|JULIAN|MONNAME|MONTH|MONYY|QTRR?|YEAR|YYMON|MINGUO|NENGO"
         r"|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|(WEEK|WORD)DAT[EX]|WEEKDAY|(YY)?WEEK[UVW]"
-        r"|(IS|E|B)8601DA|NLDATE[A-Z]*|[A-Z]{3}DF(DD|DE|DN|DWN|MN|MY|WDX|WKX))$": "days",
+        r"|(IS|E|B)8601DA|(NL|J)DATE[A-Z]*|H(EB)?DATE|PDJUL[GI]|JNENGOT?W?|YYQZ"
+        r"|[A-Z]{3}DF(DD|DE|DN|DWN|MN|MY|WDX|WKX))$": "days",
     },
     "Stata": {
         r"%-?t[cC][HhMmSsAaPp:._]+$": "clock",

@@ -145,6 +145,8 @@ def _sheet(book: Any, starts: Places, looks: dict[int, str]) -> WorkSheet:
     )
     rows, columns = of(_ROW), of(_COLUMNS)
     rows, columns = rows[short(rows + 12) & 0x20 > 0], columns[short(columns + 8) & 1 > 0]
+    # A program that writes formulas leaves every one of them with the result "".
+    idle = formulas if (~is_number & (result == 3)).all() else formulas[:0]
     return WorkSheet(
         pl.concat(found),
         looks,
@@ -152,6 +154,7 @@ def _sheet(book: Any, starts: Places, looks: dict[int, str]) -> WorkSheet:
         [(top, bottom, left) for top, bottom, left, right in blocks if left == right],
         spans(short(rows), short(rows)),
         spans(short(columns), short(columns + 2)),
+        cells(idle, np.zeros(len(idle))),
     )
 
 

@@ -29,12 +29,20 @@ def second_table(
             continue
         if is_title(first) and not fits(below[0], valued):
             return position
+        if not any(first) and filled(own) > 2 and _are_results(below, valued):
+            return position
         # A row with one cell may be a case, so what follows it must be a header beyond doubt.
         distinct = len(set(below[0]) - {""}) == filled(below[0])
         plain = not any(first) or (distinct and len(valued) > 1 and is_naming(below[0], valued))
         if plain and len(below) > 1 and _is_header(below[0], below[1], valued):
             return position
     return None
+
+
+def _are_results(rows: Sequence[Row], valued: dict[int, CellKind]) -> bool:
+    """Whether these are names with a value each, where the table above opens with numbers."""
+    named = (filled(r) == 2 and kind_of(r[0]) == "word" and not _NOTE.match(r[0]) for r in rows)
+    return len(rows) > 1 and 0 in valued and all(named)
 
 
 def _is_header(row: Row, following: Row, valued: dict[int, CellKind]) -> bool:

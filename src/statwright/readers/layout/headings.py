@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.frozen import frozen
+from statwright.core.words import words_of
 from statwright.readers.layout.body import Body, BodyRows, has_text
 from statwright.readers.layout.grid import CellKind, Row, filled, kind_of
 
@@ -114,11 +115,22 @@ def _set_off(lone: Sequence[_LoneRow], openers: set[int]) -> list[_LoneRow]:
 def _alternate(lone: Sequence[_LoneRow], labels: list[str], valued: dict[int, CellKind]) -> bool:
     """Whether they open the table and each block, and are not just entries in a list of names."""
     texts = {row.text for row in lone}
-    shapes = {re.sub("[0-9]+", "0", label) for label in labels if label not in texts}
+    others = [label for label in labels if label and label not in texts]
+    shapes = {re.sub("[0-9]+", "0", label) for label in others}
+    sizes = [later.number - row.number - 1 for row, later in pairwise(lone)]
     return (
-        len(lone) > 1 < len(valued)
+        len(lone) > 1
+        and (len(valued) > 1 or _are_spelled_apart(texts, others))
         and lone[0].number == 0
-        and all(later.number - row.number > 2 for row, later in pairwise(lone))
+        and min(sizes) > 0
+        and 2 * sizes.count(1) <= len(sizes)
         and sorted(labels, key=str.lower) != labels
         and not any(re.sub("[0-9]+", "0", text) in shapes for text in texts)
     )
+
+
+def _are_spelled_apart(texts: set[str], others: list[str]) -> bool:
+    """By a word that they alone all have, or by their capitals. One gap in a row says little."""
+    shared = set.intersection(*(set(words_of(text).split()) for text in texts))
+    capitals = all(t[0].isupper() for t in texts) and all(t[0].islower() for t in others)
+    return capitals or bool(shared.difference(*(words_of(label).split() for label in others)))

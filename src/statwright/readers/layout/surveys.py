@@ -8,6 +8,7 @@ from statwright.readers.layout.grid import Row, filled, kind_of, valued_columns
 _ROWS_SEEN = 15
 # Qualtrics writes {"ImportId": …}, and humanitarian data have tags such as #affected+f.
 _KEY = re.compile(r"""\{\s*["']ImportId["'].*|#[a-z]\w+(\s*\+\w+)+|#[g-z]\w+|#[a-f]+[g-z]\w*""")
+_NUMBERED = re.compile(r"(?i)(q|qid|v)_?[0-9]+([._]\w+)*")
 STOCK = re.compile("(Open-Ended )?Response")
 """What SurveyMonkey writes under a question that has no options."""
 
@@ -57,7 +58,7 @@ def _are_options(names: Row, row: Row, body: Sequence[Row], measured: bool) -> b
 
 def _are_questions(names: Row, row: Row, body: Sequence[Row], valued: bool) -> bool:
     """They are found nowhere beneath, and several say the name again, ask, or run long."""
-    telling = set()
+    telling, n_closed = set(), 0
     for at, cell in enumerate(row):
         column = [other[at] for other in body]
         if cell and cell in column:
@@ -66,4 +67,11 @@ def _are_questions(names: Row, row: Row, body: Sequence[Row], valued: bool) -> b
         long = cell.count(" ") > 2 and len(cell) > 2 * max(map(len, column)) > 0
         if asks or long or _is_same(cell, names[at]):
             telling.add(cell)
-    return len(telling) > max(1, 0 if valued else filled(row) / 2)
+        n_closed += bool(cell and _NUMBERED.fullmatch(names[at])) and _are_choices(column)
+    # Under Q1 and Q2, one question is enough where every other row picks from a few answers.
+    return (bool(telling) and n_closed > 1) or len(telling) > max(1, 0 if valued else filled(row) / 2)
+
+
+def _are_choices(column: Sequence[str]) -> bool:
+    answers = list(filter(None, column))
+    return 0 < 2 * len(set(answers)) <= len(answers)

@@ -240,7 +240,11 @@ class _Search:
         above = self._row(entry - 1)
         bare = any(above[at] and not cell for at, cell in enumerate(row) if at not in self.valued)
         rates = all("%" in cell for cell in row if kind_of(cell) == "number")
-        firm = label.lower() == "total" and _FIRMS.search(self.headers[row.index(label)])
+        own = (cell for cell, over in zip(row, above, strict=True) if over and cell != over)
+        described = any(kind_of(cell) == "word" and not _SUMMING.search(cell) for cell in own)
+        firm = label.lower() == "total" and (
+            (described and not bare) or _FIRMS.search(self.headers[row.index(label)])
+        )
         large = bare or claim.covers.any() or label.lower() != "total"
         likely = rates or claim.is_near[stated].all() or (large and not firm)
         return "likely" if likely else "no sum"

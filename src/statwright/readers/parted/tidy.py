@@ -32,10 +32,11 @@ def tidy(file: File, given: str | None, backend: Backend) -> Tidy:
     found = text.encoding_of(_evidence(file, scan) if not given else b"", file.name, given)
     codec, quoted = codecs.lookup(found).name, bool(scan.before_quotes)
     head = file.load(start, start + line_ends.START_BYTES)
+    tail = file.load(max(0, file.size - line_ends.END_BYTES))
     if (
         not _is_utf8(codec, bool(given), scan, bool(start))
         or scan.has_nul
-        or file.load(max(0, file.size - 1)) == line_ends.DOS_END
+        or line_ends.without_dos_end(tail) != tail
         or line_ends.to_mend(head, lambda: quoted)
         or line_ends.without_sep_line(head)[1]
     ):
@@ -89,11 +90,12 @@ def _without_controls(blocks: Iterable[bytes], name: str) -> Iterator[bytes]:
         closing = len(block) - len(block.rstrip(b"\0"))
         n_closing = closing + n_closing * (closing == len(block))
         size, n_nul = size + len(block), n_nul + block.count(b"\0")
-        if block := block.replace(b"\0", b""):
-            yield last
-            last = block
+        last += block.replace(b"\0", b"")
+        if len(last) > line_ends.END_BYTES:
+            yield last[: -line_ends.END_BYTES]
+            last = last[-line_ends.END_BYTES :]
     line_ends.check_nuls(n_nul - n_closing, size, name)
-    yield last.removesuffix(line_ends.DOS_END)
+    yield line_ends.without_dos_end(last)
 
 
 def _mended(blocks: Iterable[bytes], mends: tuple[bytes, ...]) -> Iterator[bytes]:

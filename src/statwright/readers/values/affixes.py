@@ -12,12 +12,12 @@ from statwright.readers.values.reading import BLANKS, ColumnRules, Habit, Readin
 
 # Eurostat writes several flags in the alphabet's order. Without a space, 12e would be a code.
 _FLAG = (
-    r"^(.*[0-9%])(?:\s+(?:[bcdefinprsuz]|b?c?d?e?f?i?n?[pru]s?u?|b[de]|de|[EPR])"
-    r"|\s*(?:[*†‡]+|\((?:[a-z]|[a-z]p|[EPR])\)|\[(?:[a-zEPR]{1,2}|note \d+)\]))$"
+    r"^(.*[0-9%])(?:\s+(?:[bcdefinprsuz]|b?c?d?e?f?i?n?[pu]s?u?|b?e?r[su]?|b[de]|de|[EPR])"
+    r"|\s*(?:[*†‡ᵖʳᵉ]+|\((?:[a-z]|[a-z]p|[EPR])\)|\[(?:[a-zEPR]{1,2}|note \d+)\]))$"
     r"|^(.*[0-9][.,][0-9]+)[eprEPR]$"
 )
-_DEBIT = r"^[-+]?(.*[^A-Za-z\s]|.*[A-Z]\s)\s*(?:DR|Dr|DB)\.?$|^(?:DR|Dr)\.?\s+(.*[0-9].*)$"
-_CREDIT = _DEBIT.replace("DR|Dr|DB", "CR|Cr").replace("DR|Dr", "CR|Cr")
+_DEBIT = r"^[-+]?(.*[^A-Za-z\s]|.*[A-Z]\s)\s*(?:DR|Dr|dr|DB)\.?$|^(?:DR|Dr)\.?\s+(.*[0-9].*)$"
+_CREDIT = _DEBIT.replace("DR|Dr|dr|DB", "CR|Cr|cr").replace("DR|Dr", "CR|Cr")
 _NUMBER = "${1}${2}"
 _ANY = re.compile("|".join((_FLAG, _DEBIT, _CREDIT)))
 

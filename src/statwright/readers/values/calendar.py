@@ -25,15 +25,18 @@ DURATION = re.compile(
 )
 _COMPOUND = re.compile(r":|^-?P.*T[0-9]|[0-9] ?[a-z]+,? ?[0-9]")
 _HOURS_AHEAD = {
-    -10: "hst", -9: "akst", -8: "pst akdt", -7: "mst pdt", -6: "cst mdt", -5: "est cdt",
-    -4: "edt ast", -3.5: "nst", -3: "adt brt art", -2.5: "ndt", 0: "z utc gmt wet",
-    1: "cet mez met bst west wat", 2: "cest mesz mest eet sast cat", 3: "eest msk eat", 5: "pkt",
-    5.5: "ist", 7: "ict wib", 8: "awst hkt sgt", 9: "jst kst", 9.5: "acst", 10: "aest",
-    10.5: "acdt", 11: "aedt", 12: "nzst", 13: "nzdt",
+    -10: "hst", -9: "akst hdt", -8: "pst akdt", -7: "mst pdt", -6: "cst mdt", -5: "est cdt cot pet",
+    -4: "edt ast clt vet bot", -3.5: "nst", -3: "adt brt art clst uyt", -2.5: "ndt",
+    -2: "brst", 0: "z utc gmt wet", 1: "cet mez met bst west wat",
+    2: "cest mesz mest eet sast cat", 3: "eest msk eat trt idt", 3.5: "irst", 4: "gst", 5: "pkt",
+    5.5: "ist", 5.75: "npt", 7: "ict wib", 8: "awst hkt sgt myt pht wita", 9: "jst kst wit",
+    9.5: "acst", 10: "aest chst", 10.5: "acdt", 11: "aedt", 12: "nzst fjt", 13: "nzdt",
 }  # fmt: skip
 _ZONES = {name: int(60 * hours) for hours, names in _HOURS_AHEAD.items() for name in names.split()}
 # Alone, each of these may also be a zone in Asia.
 _SHARED_ZONES = ("cst", "ist", "bst", "ast")
+# These have summer time, and so no one offset.
+PLACES = {"et": "New_York", "ct": "Chicago", "mt": "Denver", "pt": "Los_Angeles"}
 _OFFSET = re.compile(r"(?:utc|gmt)?\s*([-+])(\d\d?):?(\d\d)?")
 
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
@@ -52,15 +55,15 @@ _FORMS = [
         rf"(?P<m>{_SMALL})/(?P<y>(?:19|20)[0-9]{{2}})",
     )
 ]
-# With points, 1.2.10 is a version, and a date has two digits in each part or four in its year.
 _DIGITS = re.compile(
-    rf"({_SMALL})([-/])({_SMALL})\2([0-9]{{4}}|[0-9]{{2}})"
+    rf"({_SMALL})([-/.])({_SMALL})\2([0-9]{{4}}|[0-9]{{2}})"
     rf"|({_SMALL})(\.) ?({_SMALL})\. ?([0-9]{{4}})"
-    r"|([0-9]{2})(\.)([0-9]{2})\.([0-9]{2})"
 )
+# 1.2.10 is likelier a version, since a date has two digits in each part or four in its year.
+_VERSION = re.compile(r"([0-9]\.[0-9]{1,2}|[0-9]{2}\.[0-9])\.[0-9]{2}")
 _CLOCK = re.compile(
     r"(?:t|,?\s+(?:at\s+)?|:)(\d+)(?::([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?)?\s?(?:([ap])\.?m\.?)?"
-    rf"\s*(?:uhr|({_OFFSET.pattern})(?: [a-z]+| ?[(\[].*)?|({'|'.join(_ZONES)}))?"
+    rf"\s*(?:uhr|({_OFFSET.pattern})(?: [a-z]+| ?[(\[].*)?|({'|'.join([*_ZONES, *PLACES])}))?"
 )
 _TIME = re.compile(TIME)
 
@@ -102,11 +105,11 @@ def clock_of(text: str) -> tuple[int, str | None] | None:
     return whole * 10**6 + int((fraction or "").ljust(6, "0")[:6]), offset or zone
 
 
-def offset_of(zone: str) -> int:
-    """The minutes by which a zone that ``clock_of`` found is ahead of UTC."""
+def offset_of(zone: str) -> int | None:
+    """The minutes by which a zone that ``clock_of`` found is ahead of UTC, if that is fixed."""
     if match := _OFFSET.fullmatch(zone):
         return int(f"{match[1]}1") * (60 * int(match[2]) + int(match[3] or 0))
-    return _ZONES[zone]
+    return _ZONES.get(zone)
 
 
 def is_certain(zone: str) -> bool:
@@ -119,9 +122,11 @@ def days_and_times(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     return days, cells.str.slice(days.str.len_chars())
 
 
-def is_date(text: str) -> bool:
+def is_date(text: str, *, expected: bool = False) -> bool:
     """Whether a cell is a date in some order, with or without a time."""
     day = _TIME.sub("", re.sub(_YEAR_LAST, r"\1\3\2", text))
+    if not expected and _VERSION.fullmatch(text):
+        return False
     return len(day) < 40 and any(day_of(day, order) for order in ("dmy", "mdy", "ymd"))
 
 

@@ -26,9 +26,12 @@ def at_times(days: Cells, times: Cells, rules: ColumnRules) -> Reading:
     elapsed, zones = times.map_to_two(_clocks)
     clocks = days.map(lambda d, us: d.cast(pl.Datetime("us")) + us.cast(pl.Duration("us")), elapsed)
     written = zones.all_counts(f"time zones in {words.quoted(rules.name)}")
-    offsets = {calendar.offset_of(zone) for zone in written}
+    offsets = {offset for zone in written if (offset := calendar.offset_of(zone)) is not None}
     if not written or (len(written) == 1 and not calendar.is_certain(*written)):
         return Reading(clocks)
+    if places := [f"America/{calendar.PLACES[z]}" for z in written if z in calendar.PLACES]:
+        unread = clocks.map(lambda part: part.clear(len(part)))
+        return Reading(clocks, places[0]) if len(written) == 1 else Reading(unread)
     if len(offsets) == 1:
         (only,) = offsets
         offset = f"{'-' if only < 0 else '+'}{abs(only) // 60:02}:{abs(only) % 60:02}"

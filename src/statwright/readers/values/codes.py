@@ -48,14 +48,17 @@ def without_named(reading: Reading, rules: ColumnRules) -> Reading:
 def without_codes(reading: Reading, rules: ColumnRules) -> Reading:
     """The numbers without the conventional codes that lie far from the rest."""
     values = reading.values
-    ends = [end for end in set(values.ends()) if end in _CODES or _is_giant(end)]
+    ends = [end for end in set(values.ends()) if end in _CODES or _is_vast(end or 0)]
     if not ends or rules.as_written:
         return reading
     floats = values.cast(pl.Float64)
     priced = bool(_MONEY.search(rules.name)) or reading.unit not in (None, "%")
-    found = _giants([float(end) for end in ends if _is_giant(end)], floats)
-    rest = floats.without(floats.is_in(found)) if found else floats
-    ends = [end for end in set(rest.ends()) if end in _CODES] if found else ends
+    found = set[float]()
+    rest = floats.map(lambda part: part.filter(part.is_finite()))
+    if any(map(_is_vast, ends)):
+        found = _giants(rest)
+        rest = rest.without(rest.is_in(found))
+        ends = list(set(rest.ends()))
     found |= {code for end in ends if end in _CODES for code in _codes_at(end, rest, priced)}
     if not (codes := sorted(found.difference(_numbers(rules.not_na)))):
         return reading
@@ -72,17 +75,16 @@ def without_codes(reading: Reading, rules: ColumnRules) -> Reading:
     return Reading(values, findings=(finding,)).after(reading)
 
 
-def _is_giant(value: float | None) -> bool:
-    return value is not None and any(abs(abs(value) / giant - 1) < 0.005 for giant in _GIANTS)
+def _is_vast(values: Any) -> Any:
+    return abs(values) > 0.99 * min(_GIANTS)
 
 
-def _giants(ends: list[float], values: Cells) -> set[float]:
-    """Those of these ends that dwarf every other value."""
-    if not ends:
-        return set()
-    rest = values.without(values.is_in(ends)).map(lambda part: part.filter(part.is_finite()))
-    sizes = [abs(end) for end in rest.ends() if end is not None]
-    return {end for end in ends if sizes and abs(end) / _GULF > max(sizes)}
+def _giants(values: Cells) -> set[float]:
+    """The fills that dwarf every other value. Joined files may round one in several ways."""
+    vast = values.filter(values.map(_is_vast)).counts(_MANY) or ()
+    fills = {v for v in vast if any(abs(abs(v) / giant - 1) < 0.005 for giant in _GIANTS)}
+    sizes = [abs(end) for end in values.without(values.is_in(fills)).ends() if end is not None]
+    return {fill for fill in fills if sizes and abs(fill) / _GULF > max(sizes)}
 
 
 def _numbers(texts: Collection[str]) -> list[float]:
@@ -92,7 +94,6 @@ def _numbers(texts: Collection[str]) -> list[float]:
 
 def _codes_at(end: Any, values: Cells, priced: bool) -> list[float]:
     """The codes at one end of a column, as far inward as they stand apart from the rest."""
-    values = values.map(lambda part: part.filter(part.is_finite()))
     suspect = values.is_in([float(code) for code in _ALL])
     rest = values.without(suspect)
     counts = dict(values.filter(suspect).counts(len(_ALL)) or {})

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -86,7 +87,7 @@ def are_plain(texts: list[str]) -> bool:
         for t in texts
     )
     distinct = 0 < len({text.lower().removesuffix(".") for text in texts}) == len(texts)
-    tests = numbers.likely, dates.likely, durations.likely
+    tests = numbers.likely, partial(dates.likely, name="date"), durations.likely
     return tidy and distinct and not any(likely([text]) for text in texts for likely in tests)
 
 
@@ -97,7 +98,8 @@ def _from_text(cells: Cells, rules: ColumnRules, typed: bool) -> Reading:
         numeric = numbers.likely(sample) or units.common_unit(sample) or durations.likely(sample)
         if numeric and not _are_codes(cells, sample, rules.name, typed):
             tried = _as_numbers(cells, sample, rules)
-        if tried.values.dtype == pl.String and not tried.findings and dates.likely(sample):
+        is_open = tried.values.dtype == pl.String and not tried.findings
+        if is_open and dates.likely(sample, rules.name):
             tried = dates.read_dates(cells, sample, rules).after(tried)
     if tried.values.dtype != pl.String:
         return tried

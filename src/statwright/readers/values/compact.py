@@ -59,7 +59,7 @@ class CompactPart:
             values = numbers.whole_numbers(cells)
         else:
             values, dressed = numbers.pointed_numbers(cells)
-        at = _oddly_begun(cells, form)
+        at = _oddly_begun(cells)
         if values.null_count() > cells.null_count():
             unread = (values.is_null() & cells.is_not_null()).arg_true()
             at = pl.concat([at, unread]).unique().sort() if len(at) else unread
@@ -86,20 +86,22 @@ class CompactPart:
             return Cells.of(self.values)
         if form == "labels":
             return _Labels(self.values)
-        return _Numbers(self, picks, partial(_written, self) if form == "whole" else read)
+        return _Numbers(self, picks, partial(_written, self, read) if form == "whole" else read)
 
 
-def _oddly_begun(cells: pl.Series, form: Form) -> pl.Series:
+def _oddly_begun(cells: pl.Series) -> pl.Series:
     """Where a space, a plus sign or a needless zero comes first. How a cell sorts shows that."""
     at = (cells < "0:").arg_true()
     if not len(at):
         return at
     low = cells.gather(at)
-    odd = (low < "-") | (low >= "00")
-    return at.filter(odd | ((low >= "-0") & (low < "-1")) if form == "whole" else odd)
+    return at.filter((low < "-") | (low >= "00"))
 
 
-def _written(part: CompactPart) -> pl.Series:
+def _written(part: CompactPart, read: Callable[[], pl.Series]) -> pl.Series:
+    """A chunk that was split straight to numbers does not tell -07 from -7, nor -0 from 0."""
+    if (part.values <= 0).any():
+        return read()
     texts = part.values.cast(pl.String)
     return texts.scatter(part.odd_at, part.odd) if len(part.odd) else texts
 

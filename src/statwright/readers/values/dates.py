@@ -10,7 +10,7 @@ from itertools import pairwise
 import polars as pl
 
 from statwright.core import words
-from statwright.core.calendar_names import MONTHS
+from statwright.core.calendar_names import MONTHS, WEEKDAYS
 from statwright.core.errors import StatwrightError
 from statwright.core.spelling import Blank, read_option
 from statwright.core.words import words_of
@@ -18,7 +18,7 @@ from statwright.readers.options import DateOrder
 from statwright.readers.values import calendar, clocks
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import UnreadCells, is_gap
-from statwright.readers.values.reading import ColumnRules, Habit, Reading
+from statwright.readers.values.reading import ColumnRules, Habit, Reading, spread
 from statwright.readers.values.types import named_as_code, named_as_date
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
@@ -31,22 +31,30 @@ _DAY_NUMBERS = (25_000, 60_000)
 _SINCE_1970 = (10**8, 4_102_444_800)
 # Milliseconds from 1970 to 1990 and to 2040.
 _RECENT = (631e9, 2209e9)
-_MOMENT = re.compile(r"\b(date|datetime|time|timestamp|ts|modified|created|updated)\b|\bat$")
-_PAST = re.compile(r"birth|\b(dob|born|death|died|dod)\b|geb(urt|oren)|naissance|na[cs]+imi?ento")
+_MOMENT = re.compile(
+    r"\b(date|datetime|time|timestamp|ts|dt|when|modified|created|updated|joined|admitted|recorded"
+    r"|started|ended|finished|login|seen)\b|\b(at|on)$|^(start|end|arrival|departure)$"
+)
+_PAST = re.compile(
+    r"bi?rth|\b(d ?o ?b|b ?da(te|y)|born|death|died|dod)\b|geb(urt|oren|oorte| ?dat)|naissance"
+    r"|na[cs]+imi?ento|nascita"
+)
 _FUTURE = re.compile(r"expir|expect|matur|retire|\b(due|until)\b")
 _CLOSE_YEARS = 10
 # 20240315, and the same with its hour, minute and second.
 _DIGITS = (8, 10, 12, 14)
+_NAMES = {"%m": MONTHS, "%u": WEEKDAYS}
 _PARTS = {
-    "month": re.compile(r"\b(month|mon|mo|mm|monat|mois|mes|mês|mese|maand)\b"),
-    "day": re.compile(r"\b(day|dd|tag|jour|d[ií]a|giorno|dag)\b"),
+    "%m": re.compile(r"\b(month|mon|mo|mm|monat|mois|mes|mês|mese|maand)\b"),
+    "%d": re.compile(r"\b(day|dd|tag|jour|d[ií]a|giorno|dag)\b"),
 }
 
 
-def likely(sample: list[str]) -> bool:
+def likely(sample: list[str], name: str = "") -> bool:
     """Whether these cells leave it open that their column is dates."""
     telling = [text for text in sample if not is_gap(text)]
-    dated = [text for text in telling if re.search(r"\d\d", text) and calendar.is_date(text)]
+    is_date = partial(calendar.is_date, expected=named_as_date(name))
+    dated = [text for text in telling if re.search(r"\d\d", text) and is_date(text)]
     # 2010-11 and 2011-12 are seasons or school years.
     seasons = [m for t in dated if (m := _SEASON.fullmatch(t)) and int(m[2]) == int(m[1]) + 1]
     return 2 * len(dated) >= len(telling) and not len(seasons) == len(dated) > 0
@@ -205,18 +213,22 @@ def _first_year(texts: Counter[str], order: DateOrder, name: str) -> int:
         gap, start = max((later - year, later) for year, later in pairwise(years))
         if gap > 2 * wrap:
             return start if start <= this_year else start - 100
+    past = [year - 100 * (year > this_year) for year in years]
+    if past and max(past) - min(past) < years[-1] - years[0]:
+        # '35 beside '48 and '61 lies closer to them in the past than in the future.
+        return this_year - 99
     return calendar.FIRST_YEAR
 
 
 def _order_beside(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | None:
-    """The one order with which a column of months or days agrees in every row."""
+    """The one order with which a column of months, days or weekdays agrees in every row."""
     for name, other in rules.others.items():
-        part = next((p for p, named in _PARTS.items() if named.search(words_of(name))), None)
-        if part is None or name == rules.name:
+        if name == rules.name or not (part := _part_in(name, other)):
             continue
-        stated, fitting = other.map(_numbers_or_months), list[DateOrder]()
+        stated, fitting = other.map(partial(_as_numbered, _NAMES.get(part, {}))), list[DateOrder]()
         for order in ("dmy", "mdy"):
-            own = {t: getattr(day, part) for t in texts if (day := calendar.day_of(t, order))}
+            dated = ((text, calendar.day_of(text, order)) for text in texts)
+            own = {text: int(day.strftime(part)) for text, day in dated if day}
             same = days.map(partial(_agree, own), stated)
             fitting += [order] * (same.any() and same.all())
         if len(fitting) == 1:
@@ -224,10 +236,21 @@ def _order_beside(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateO
     return None
 
 
-def _numbers_or_months(cells: pl.Series) -> pl.Series:
+def _part_in(name: str, cells: Cells) -> str | None:
+    """The part of a date that a column holds, by its cells or by its name."""
+    if cells.dtype in (pl.String, pl.Enum) and (sample := spread(cells)):
+        for part, names in _NAMES.items():
+            if all(words_of(text) in names for text in sample):
+                return part
+    return next((part for part, named in _PARTS.items() if named.search(words_of(name))), None)
+
+
+def _as_numbered(names: dict[str, int], cells: pl.Series) -> pl.Series:
+    """2, Feb, February 2024 and 2024-02 are the same month."""
     texts = cells.cast(pl.String).str.strip_chars(" .").str.to_lowercase()
-    months = texts.replace_strict(MONTHS, default=None, return_dtype=pl.Float64)
-    return texts.cast(pl.Float64, strict=False).fill_null(months)
+    numbers = texts.str.replace(r"^[0-9]{4}[-/m]?([0-9]{2})(-01)?$", "${1}")
+    named = texts.str.extract(r"(\pL+)").replace_strict(names, default=None)
+    return numbers.cast(pl.Float64, strict=False).fill_null(named.cast(pl.Float64))
 
 
 def _agree(parts: dict[str, int], days: pl.Series, stated: pl.Series) -> pl.Series:

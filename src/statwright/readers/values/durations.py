@@ -37,12 +37,17 @@ _OF_LABELS = re.compile(
 )
 _NAMED_TIME = re.compile(r"times?\b|zeit|temps|tiempo|finish|\bhh? mm\b")
 _CLOCK, _PAIR = r"^\d\d?:\d\d(:[\d.,]+)?$", r"^[-+−]?\d+:\d\d$"
+# A stopwatch shows 59.81 and then 1:02.45.
+_LAP, _BARE_SECONDS = re.compile(r"^\d+:\d\d[.,]\d+$"), re.compile(r"^([0-5]\d[.,]\d+)$")
 _HOUR = 3600
 
 
 def likely(sample: list[str]) -> bool:
     telling = [text for text in sample if text and not is_gap(text)]
-    return 2 * sum(map(is_duration, telling)) > len(telling)
+    if not any(map(is_duration, telling)):
+        return False
+    bare = sum(bool(_BARE_SECONDS.match(t)) for t in telling) * any(map(_LAP.match, telling))
+    return 2 * (bare + sum(bool(DURATION.fullmatch(text)) for text in telling)) > len(telling)
 
 
 def is_named(name: str) -> bool:
@@ -53,6 +58,8 @@ def is_named(name: str) -> bool:
 def read_durations(cells: Cells, rules: ColumnRules) -> Reading:
     """The column as seconds, or its cells if they are times of day, ratios or in doubt."""
     texts = cells.map(lambda part: part.str.strip_chars(BLANKS))
+    if texts.contains(_LAP.pattern).any():
+        texts = texts.map(lambda part: part.str.replace(_BARE_SECONDS.pattern, "0:${1}"))
     values = texts.map(partial(seconds_of, "h:mm")).kept()
     read = texts.filter(values.map(pl.Series.is_not_null))
     name, pairs = words_of(rules.name), read.contains(_PAIR)

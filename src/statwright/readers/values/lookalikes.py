@@ -6,6 +6,7 @@ from collections import Counter
 import polars as pl
 
 from statwright.core import words
+from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
 from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import is_gap
@@ -13,10 +14,11 @@ from statwright.readers.values.reading import BLANKS, ColumnRules, Reading
 
 _CODE_NAME = re.compile(
     r"version|release|(^|[\W_])(ver|code|icd\w*|section|clause|question|well|clone|plate|lot"
-    r"|batch|seat|flat|room|gate|class|strain|sample)s?$",
+    r"|batch|seat|flat|room|gate|class|strain|sample|item|chapter|build|task|wbs|dx|diagnosis)s?$",
     re.IGNORECASE,
 )
 _AMOUNT_NAME = re.compile(r"(?i)cfu|pfu|count|conc|dose|tit(er|re)|copies|cells|load|dilution|/")
+_CHOICE_NAME = re.compile(r"(?i)select|choice|chosen|ticked|that apply|\bwhich\b|options")
 _NUMBERED = re.compile(r"([0-9]+)(?:[.,](0|[1-9][0-9]?))?")
 _EXPONENT = r"^\s*[0-9]+[Ee][0-9]+\s*$"
 _CHOICES = re.compile(r"[0-9]{1,2}(?:(?:[,;|] ?| )[1-9][0-9]?)*")
@@ -42,12 +44,39 @@ def as_labels(
         f"Read {rules.name} as labels, since {found}. "
         f"{read_option('types', {rules.name: 'number'})} reads numbers."
     )
-    finding = rules.finding("number_like_labels", "note", message, cells.map(_present).where())
+    at = cells.map(pl.Series.is_not_null).where()
+    finding = rules.finding("number_like_labels", "note", message, at)
     return Reading(cells, findings=(finding,))
 
 
-def _present(cells: pl.Series) -> pl.Series:
-    return cells.is_not_null()
+def twins_note(cells: Cells, sample: list[str], mark: str, rules: ColumnRules) -> list[Finding]:
+    """On numbers such as 3.1 and 3.10 that became one, though they may be two codes."""
+    if rules.kind == "number" or not _are_unevenly_padded(sample, mark):
+        return []
+    if not (twins := list(filter(_may_be_code, _twins(_labels(cells), mark)))):
+        return []
+    message = (
+        f"{rules.name} has both {twins[0][:-1]} and {twins[0]}, read as one number. If they are "
+        f"different codes, give {read_option('types', {rules.name: 'category'})}."
+    )
+    return [rules.finding("number_like_labels", "note", message, cells.is_in(twins).where())]
+
+
+def _are_unevenly_padded(sample: list[str], mark: str) -> bool:
+    """A program pads every number with zeros, or none."""
+    ends = [text.partition(mark)[2] for text in sample if mark in text]
+    padded = any(len(end) > 1 and end.endswith("0") for end in ends)
+    return padded and len(set(map(len, ends))) > 1
+
+
+def _twins(counts: Counter[str], mark: str) -> list[str]:
+    padded = (text for text in counts if re.fullmatch(rf"[0-9]+[{mark}][0-9]+0", text))
+    return [text for text in padded if text[:-1] in counts]
+
+
+def _may_be_code(padded: str) -> bool:
+    """0.20 and 2.50 are plainly amounts."""
+    return not re.match(r"0|[0-9]+[.,](0|5|[27]5)0$", padded)
 
 
 def _labels(cells: Cells) -> Counter[str]:
@@ -66,10 +95,13 @@ def _version(cells: Cells, sample: list[str], mark: str, rules: ColumnRules) -> 
         if max(minors) < 10 and not cells.map(lambda part: part.str.ends_with(f"{mark}10")).any():
             return None
     counts = _labels(cells)
-    padded = [text for text in counts if re.fullmatch(rf"[0-9]+[{mark}][0-9]+0", text)]
-    twins = [text for text in padded if text[:-1] in counts]
-    tenths = [text for text in padded if text.endswith(f"{mark}10") and f"{text[:-2]}9" in counts]
-    if not (twins or tenths) or not (named or _count_on(counts, (twins or tenths)[0])):
+    twins = _twins(counts, mark)
+    tenths = [t for t in counts if re.fullmatch(f"[0-9]+[{mark}]10", t) and f"{t[:-2]}9" in counts]
+    if not (twins or tenths):
+        return None
+    habitual = any(min(counts[t], counts[t[:-1]]) > 1 for t in filter(_may_be_code, twins))
+    habitual = habitual and len(counts) <= _FEW_LABELS and not _AMOUNT_NAME.search(rules.name)
+    if not (named or habitual or _count_on(counts, (twins or tenths)[0])):
         return None
     text = (twins or tenths)[0]
     return f"{words.quoted(text)} seems to be a code, and not the number {text[:-1]}"
@@ -121,14 +153,17 @@ def _choices(cells: Cells, sample: list[str], mark: str, rules: ColumnRules) -> 
         pairs = [lists[text] for text in several]
         last = max(ticks[0] for ticks in lists.values()) + 1
         pointed = "." in rules.marks()
-        needed = 1 if pointed else 2 if rules.separator in (",", None) else 3
+        # Where commas part the cells, a decimal comma is rare, and more so among whole numbers.
+        rare = rules.separator in (",", None)
+        asked = rare and bool(_CHOICE_NAME.search(rules.name))
+        needed = 1 if pointed or asked or (rare and len(lists) > 3) else 2 if rare else 3
         if (
             rules.options.decimal == "comma"
             or len(pairs) < needed
             or {second for _, second in pairs} == {5}
         ):
             return None
-        if not all(second <= last and (pointed or first < second) for first, second in pairs):
+        if not (asked or all(b <= last and (pointed or a < b) for a, b in pairs)):
             return None
     return f"{words.quoted(max(several, key=len))} seems to list several choices"
 

@@ -74,6 +74,8 @@ def read_numbers(cells: Cells, sample: list[str], rules: ColumnRules) -> Reading
     whole = not any(mark in text for text in sample) and reading.values.is_whole().all()
     if whole and largest(reading.values) < EXACT_WHOLE:
         reading = replace(reading, values=reading.values.cast(pl.Int64))
+    twins = lookalikes.twins_note(cells, sample, mark, rules)
+    reading = replace(reading, findings=(*reading.findings, *twins))
     return _with_notation(cells, reading, dressed, mark, rules)
 
 
