@@ -21,6 +21,7 @@ SAME_TABLE = {
     "cr cr lf": (CLEAN.replace("\n", "\r\r\n"), []),
     "no last newline": (CLEAN.strip(), []),
     "dos end of file": (CLEAN + "\n" * 99 + "\x1a", []),
+    "a last block that is filled up": (CLEAN + "\x1a" * 99 + "\r\n", []),
     "byte order mark": ("\ufeff" + CLEAN, []),
     "sep line": ("sep=:\n" + CLEAN.replace(",", ":"), []),
     "trailing separators": (CLEAN.replace("\n", ",,\n"), []),

@@ -13,6 +13,7 @@ from statwright.readers.reader import read_in_parts
 
 CATEGORIES = [
     "Day 1|Day 3|Day 14",
+    "Screening|Baseline|30min|2h|24 h|7d",
     "Baseline|Day -7|Day 3|Week 2|Month 1|Month 12",
     "Control|Dose 5|Dose 10",
     "0.25 mg|0.5 mg|2 mg|10 mg|placebo",

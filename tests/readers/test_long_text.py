@@ -95,3 +95,9 @@ def test_plain_columns_are_split_only_once(alike, write, monkeypatch):
     monkeypatch.setattr(long_text._TextAgain, "column", pytest.fail)
     # Whether 3.10 is a version is only to be seen in the text.
     alike(write(_text(rows).replace("version", "cm").replace(",3.", ",3.0")))
+
+
+def test_a_late_minus_zero_keeps_its_spelling(alike, write):
+    rows = _rows(random.Random(1))
+    rows[800][0], rows[801][0] = "-0", "-07"
+    alike(write(_text(rows)), types={"patient_id": "text"})

@@ -15,6 +15,10 @@ LABELS = [
     ("x", [f"1.{item}" for item in range(1, 11)]),
     ("x", ["2.1", "2.2"] * 200 + ["2.10"] * 2),
     ("icd_code", ["250.1", "250.10", "250.01"]),
+    ("x", ["1.2", "1.20", "1.3"] * 2),
+    ("item", ["1.1", "1.2", "1.10", "2.1"]),
+    ("x", ["1,3", "2", "1", "4", "3"]),
+    ("Select all that apply", ["3,1", "2,4", "1,2"]),
     ("x", ["3E4", "5E10", "2E7"]),
     ("x", ["101", "205", "3E1"]),
     ("x", [*map(str, range(1000, 1400)), "12E45"]),
@@ -51,6 +55,10 @@ NUMBERS = [
     (["- $42.50", "+ $1,250.00", "$ - 3", "$7.25 -"], [-42.5, 1250, -3, -7.25]),
     (["- 42,50 €", "12,00 €-", "1.300,- €"], [-42.5, -12, 1300]),
     (["35.40 DR", "1,800.00 CR", "$5.00Dr", "CR 2.00", "0.00"], [-35.4, 1800, -5, 2, 0]),
+    (["35.40 dr", "1,200.00 cr", "3.00 dr"], [-35.4, 1200, -3]),
+    (["1,042-", "100", "3-", "75"], [-1042, 100, -3, 75]),
+    (["2.5", "1.5-", "3-"], [2.5, -1.5, -3]),
+    (["6.3ᵖ", "5.1", "7.2 r"], [6.3, 5.1, 7.2]),
     (["35.40", "20.00 DR"], [35.4, -20]),
     (["35.40", "20.00 CR"], [35.4, -20]),
     (["6.3 p", "12.2 bp", "5.1", ":", ": c", "7 e"], [6.3, 12.2, 5.1, None, None, 7]),
@@ -67,10 +75,21 @@ def test_numbers_that_only_look_like_codes(written, wanted):
 
 
 @pytest.mark.parametrize(
-    "written", [["3*", "4*", "5*"], ["5 a", "5 b", "6 c", "7"], ["12.5 Cr", "4000", "3 Cr"]]
+    "written",
+    [
+        ["3*", "4*", "5*"],
+        ["2-", "1", "3", "2-"],
+        ["5 a", "5 b", "6 c", "7"],
+        ["12.5 Cr", "4000", "3 Cr"],
+    ],
 )
 def test_letters_that_are_no_flags(written):
     assert cells(one_column(written))["x"] == written
+
+
+def test_two_spellings_that_became_one_number_are_pointed_out():
+    assert "both 4.7 and 4.70" in one_column(["4.7", "4.70", "2.2"]).findings[0].message
+    assert not one_column(["2.5", "2.50", "0.2", "0.20", "3.1"]).findings
 
 
 def test_a_flag_is_reported_and_is_no_unit():
@@ -93,6 +112,7 @@ def test_a_no_data_value_is_missing_and_can_be_kept(fill):
 
 def test_a_no_data_value_hides_no_other_code_and_large_measures_stay():
     assert cells(sw.read({"x": [3.0, 4, 6, 5, -9999, -3.4e38]}))["x"][-2:] == [None, None]
+    assert cells(sw.read({"x": [3.0, 4, -3.40282e38, -3.4028235e38]}))["x"] == [3, 4, None, None]
     assert not sw.read({"kg": [3e28, 2e29, 1e30]}).findings
 
 

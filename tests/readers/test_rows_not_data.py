@@ -64,6 +64,8 @@ ALL_DATA = {
     "a firm": ["company,staff,sales", *FIRMS, "Total,101,263"],
     "the largest firm": ["company,staff,sales", *FIRMS, "Total,301,1463"],
     "a firm under another header": ["x,staff,sales", *FIRMS, "Total,101,463"],
+    "a firm with a country": ["x,land,sales", "Eni,IT,48", "OMV,AT,14", "Total,FR,150"],
+    "gaps in one column": ["town,n", "Ulm,", "Aue,3", "Hof,4", "Kiel,", "Gau,7", "Lahr,1"],
     "a firm with a gap": ["company,staff,sales", *FIRMS, "Total,101,"],
     "a firm with a margin": ["company,staff,margin", "BP,70,4%", "Eni,32,6%", "Total,50,5%"],
     "a firm in each year": [
@@ -165,6 +167,24 @@ def test_headings_become_a_column(text):
     assert read(text, keep_rows=True).n > 5
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["shop,n", "Old shops,", "Ulm,3", "Aue,5", "New shops,", "Hof,2", "Gau,9"],
+        ["item,n", "Fruit,", "fig,3", "apple,5", "Roots,", "beet,2", "yam,9"],
+        ["a,n,m", "North,,", "Ulm,3,1", "East,,", "Aue,5,1", "Hof,2,7", "West,,", "Gau,9,4"],
+    ],
+)
+def test_headings_over_one_column_of_numbers_or_over_one_row(lines):
+    table = read(rows(*lines))
+    assert (cells(table)["n"], table.names()[-1]) == ([3, 5, 2, 9], "section")
+
+
+def test_one_question_is_enough_under_numbered_names():
+    table = read(rows("Q1,Q2,Q3", "Do you cycle?,Office,Team", *["Yes,York,a", "No,Ely,b"] * 3))
+    assert (table.n, codes(table)) == (6, ["header_rows"])
+
+
 KEYS = ",".join(f'"{{""ImportId"":""{key}""}}"' for key in ("_recordId", "QID1", "QID2"))
 ANSWERS = ["R_a,Yes,Leeds", "R_b,No,York", "R_c,Yes,York"]
 NUMBERED = ["101,Yes,Leeds", "102,No,York", "103,Yes,York"]
@@ -221,6 +241,7 @@ SECTIONED = [
     rows("[Run 1]", *RESULTS, "[Melt]", "Well,Reading,Temperature"),
     rows(*RESULTS, *RAW),
     rows(*RESULTS, "[Settings]", "Gain,5"),
+    rows(*RESULTS, "", "Fit", "Slope,-3.3", "Efficiency,0.98"),
     rows(*RESULTS, "Melt curve", *RAW[1:]),
 ]
 

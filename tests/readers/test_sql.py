@@ -165,7 +165,13 @@ def test_an_address_is_parsed_without_connecting(address, wanted):
 
 
 @pytest.mark.parametrize(
-    "address", ["me:s3@cr/et@db.test", "db.test/shop?password=a&s3=cr", "me:s3?c=r@db.test/x"]
+    "address",
+    [
+        "me:s3@db.test/x?a@other.test/y",
+        "me:s3@cr/et@db.test",
+        "db.test/shop?password=a&s3=cr",
+        "me:s3?c=r@db.test/x",
+    ],
 )
 def test_an_address_in_doubt_is_refused_without_its_password(address):
     with pytest.raises(sw.StatwrightError, match="%40") as refusal:

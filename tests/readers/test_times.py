@@ -22,6 +22,8 @@ from statwright.readers.reader import read_in_parts
         ("x", ["3:41:10", "DNF", "4:02:55", "3:00:00", "0:00:01"], [13270, None, 14575, 10800, 1]),
         ("x", ["38:00:00", "-0:30:00", "N/A"], [136_800, -1800, None]),
         ("x", ["1:23.45", "0:59,5"], [83.45, 59.5]),
+        ("x", ["59.81", "58.5", "1:02.45"], [59.81, 58.5, 62.45]),
+        ("x", ["1d 2h", "45m", "30s"], [93_600, 2700, 30]),
         ("time", ["59:12", "1:02:03"], [3552, 3723]),
         ("duration", ["13:00:00", "22:10:00"], [46_800, 79_800]),
         ("Hours worked", ["38:00", "7:42"], [136_800, 27_720]),
@@ -257,3 +259,34 @@ def test_the_total_of_a_timesheet_is_left_out():
     table = read(f"{text}Total,,21:45\n")
     assert cells(table)["hours"] == [27_000, 28_800, 22_500]
     assert "total_row" in codes(table)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "first"),
+    [
+        ("hired", ["03/14/35", "12/25/61", "07/04/99"], date(1935, 3, 14)),
+        ("bdate", ["03/14/35", "12/25/05"], date(1935, 3, 14)),
+        ("Datum", ["1.2.24", "3.4.24"], date(2024, 2, 1)),
+        ("x", ["1.2.24", "3.4.24"], "1.2.24"),
+        ("x", ["2024-01-05 10:00 ET", "2024-07-05 10:00 ET"], datetime(2024, 1, 5, 10)),
+        ("x", ["2024-01-05 10:00 ET", "2024-07-05 10:00 PT"], "2024-01-05 10:00 ET"),
+    ],
+)
+def test_what_a_column_or_its_name_tells_of_a_date(name, written, first):
+    assert cells(one_column(written, name))[name][0] == first
+
+
+@pytest.mark.parametrize(
+    "beside", ["period,Feb,Apr", "month,2024-02,2024-04", "x,Thursday,Wednesday"]
+)
+def test_months_or_weekdays_in_any_form_settle_a_date(beside):
+    text = "when,{}\n01/02/2024,{}\n03/04/2024,{}\n".format(*beside.split(","))
+    assert cells(read(text))["when"] == [date(2024, 2, 1), date(2024, 4, 3)]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index"])
+def test_a_wide_frame_in_json_is_not_turned(orient):
+    days = pd.to_datetime(["2024-01-05", "1935-03-14"])
+    frame = pd.DataFrame({"day": days, "g": ["a", "b"], "n": [1, 2]}, index=["ann", "bo"])
+    found = cells(read(frame.to_json(orient=orient, date_format="iso")))
+    assert (found["day"], found["n"]) == (list(days.date), [1, 2])

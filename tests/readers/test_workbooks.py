@@ -195,6 +195,7 @@ def test_a_format_stays_on_its_cells_however_the_xml_is_written(change):
     [
         ("[h]:mm:ss", 13.5 / 24, 48_600),
         ("h:mm", 38 / 24, 136_800),
+        ('d "d" hh:mm', 38 / 24, 136_800),
         ("mm:ss.0", 83.4 / 86_400, 83.4),
         ("[mm]:ss", 0.75, 64_800),
         ("h:mm AM/PM", 45_366.75, datetime(2024, 3, 15, 18)),

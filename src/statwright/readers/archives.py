@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from pathlib import PurePosixPath
 from typing import IO, Any
@@ -13,7 +13,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers import limits
-from statwright.readers.files import BLOCK, File, damaged
+from statwright.readers.files import BLOCK, File, as_damage
 from statwright.readers.raw import chosen
 
 _PACKERS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\xfd7zXZ\x00": "lzma"}
@@ -37,23 +37,16 @@ class Packed:
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        import lzma
         import zipfile
-        import zlib
 
-        faults = (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError)
-        with self.file.open() as packed:
-            try:
-                with (
-                    zipfile.ZipFile(packed).open(self.member)
-                    if self.member
-                    else import_module(self.module).open(packed)
-                ) as stream:
-                    yield packed, stream
-            except StatwrightError:
-                raise
-            except (*faults, zipfile.BadZipFile) as error:
-                raise damaged(self.file.name, error) from error
+        with (
+            self.file.open() as packed,
+            _unpacking(self.file.name),
+            zipfile.ZipFile(packed).open(self.member)
+            if self.member
+            else import_module(self.module).open(packed) as stream,
+        ):
+            yield packed, stream
 
     def blocks(self, *, held: bool) -> Iterator[bytes]:
         """``held`` says that they will all be in memory at once."""
@@ -100,24 +93,25 @@ def archive_of(file: File, *, held: bool = True) -> Any:
     """
     import zipfile
 
-    with file.open() as stream:
-        try:
-            archive = zipfile.ZipFile(io.BytesIO(stream.read()) if held else stream)
-        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError) as error:
-            raise damaged(file.name, error) from error
+    with file.open() as stream, _unpacking(file.name):
+        archive = zipfile.ZipFile(io.BytesIO(stream.read()) if held else stream)
     size = sum(member.file_size for member in archive.infolist())
     limits.check_unpacked(size, file.size, file.name, held=held)
     return archive
 
 
 def extracted(archive: Any, member: str, name: str) -> bytes:
+    with _unpacking(name):
+        return archive.read(member)
+
+
+def _unpacking(name: str) -> AbstractContextManager[None]:
+    import lzma
     import zipfile
     import zlib
 
-    try:
-        return archive.read(member)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, EOFError, ValueError) as error:
-        raise damaged(name, error) from error
+    faults = EOFError, KeyError, RuntimeError, ValueError
+    return as_damage(name, *faults, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 def member_of(archive: Any, file: File, wanted: str | None) -> tuple[Packed, bool]:

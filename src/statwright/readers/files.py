@@ -5,6 +5,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -12,6 +13,8 @@ from os import PathLike, fspath
 from os.path import expanduser, isfile
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
+
+import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
@@ -21,6 +24,7 @@ from statwright.readers.room import Memory, holds
 from statwright.readers.spool import Spool
 
 BLOCK = 1 << 22
+POLARS_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 _WAIT_SECONDS = 30
 _PART = re.compile(r"^part[-.]|\.(parquet|parq|pq)$", re.IGNORECASE)
 
@@ -234,3 +238,14 @@ def _within_limit(response: IO[bytes], name: str) -> Iterator[bytes]:
 def damaged(name: str, error: BaseException) -> StatwrightError:
     reason = words.shortened(str(error).partition("\n")[0].rstrip("."), 200)
     return StatwrightError(f"Cannot read {name}: it is damaged, locked or cut short ({reason}).")
+
+
+@contextmanager
+def as_damage(name: str, *faults: type[BaseException]) -> Iterator[None]:
+    """These errors of a library, and any of Polars, mean that the file is damaged."""
+    try:
+        yield
+    except StatwrightError:
+        raise
+    except (*POLARS_FAULTS, *faults) as error:
+        raise damaged(name, error) from error

@@ -33,7 +33,6 @@ _TICKS_A_DAY = {"us": 86_400 * 10**6, "ns": 86_400 * 10**9, "ms": 86_400 * 10**3
 # In a footer, a column of bytes that are as long as an interval or as a decimal of over 38 digits.
 _ODD_WIDTH = re.compile(rb"\x15\x0e\x15[\x18\x22-\x40]")
 _ARROW_SCHEMA = re.compile(rb"ARROW:schema\x18[\x80-\xff]*[\0-\x7f]((?:[\w+/]{2}[\w+/=]{2})*)")
-POLARS_FAULTS = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
 def footer_of(file: File) -> io.BytesIO:
@@ -72,12 +71,12 @@ def read_parquet(file: File, source: Source) -> RawTable:
         require_pyarrow_for(file)
         import pyarrow.parquet
 
-        try:
-            with pyarrow.parquet.ParquetFile(opened()) as parquet:
-                return read_arrow_stream(parquet.read(), source, intervals_in(parquet))
-        except (pyarrow.ArrowException, OSError) as error:
-            raise files.damaged(file.name, error) from error
-    try:
+        with (
+            files.as_damage(file.name, pyarrow.ArrowException),
+            pyarrow.parquet.ParquetFile(opened()) as parquet,
+        ):
+            return read_arrow_stream(parquet.read(), source, intervals_in(parquet))
+    with files.as_damage(file.name):
         scan = pl.scan_parquet(opened(), glob=False, hive_partitioning=False)
         if file.columns:
             names = scan.collect_schema().names()
@@ -87,8 +86,6 @@ def read_parquet(file: File, source: Source) -> RawTable:
         unread = left_in_place(file, stamp, footer[4:], scan) if stamp else {}
         others = [at for at in range(len(schema)) if at not in unread]
         read = iter(_collected(scan.select(pl.nth(others)) if unread else scan))
-    except POLARS_FAULTS as error:
-        raise files.damaged(file.name, error) from error
     dtypes = schema.dtypes()
     columns = [
         pl.Series(dtype=own) if at in unread else next(read) for at, own in enumerate(dtypes)
@@ -99,10 +96,8 @@ def read_parquet(file: File, source: Source) -> RawTable:
     packed = frozenset(name for name, own in cast.items() if own == pl.String)
     raw = replace(raw, packed=packed, midnights={n: cast[n] for n in cast.keys() - packed})
     if pl.Categorical in dtypes:
-        try:
+        with files.as_damage(file.name, *thrift.FAULTS):
             raw = _with_declared(raw, file, schema.names(), Footer.of(footer[4:]))
-        except (*POLARS_FAULTS, *thrift.FAULTS) as error:
-            raise files.damaged(file.name, error) from error
     return as_pandas_notes(raw, pl.read_parquet_metadata(opened()).get("pandas"))
 
 
@@ -116,7 +111,7 @@ def schema_if_long(data: Any) -> tuple[File, dict[str, pl.DataType]] | None:
         return None
     try:
         schema = pl.scan_parquet(file.path, glob=False, hive_partitioning=False).collect_schema()
-    except POLARS_FAULTS:
+    except files.POLARS_FAULTS:
         return None
     is_plain = list(distinct_names(schema.names())[0]) == schema.names()
     return (replace(file, in_place=False), dict(schema)) if is_plain else None
@@ -211,11 +206,9 @@ def read_arrow_file(file: File, source: Source) -> RawTable:
     import pyarrow as pa
 
     opened = pa.ipc.open_file if file.start.startswith(b"ARROW1") else pa.ipc.open_stream
-    try:
+    with files.as_damage(file.name, pa.ArrowException):
         table = opened(file.load()).read_all()
         table.validate(full=True)
-    except (pa.ArrowException, OSError) as error:
-        raise files.damaged(file.name, error) from error
     return read_arrow_stream(table, source)
 
 

@@ -1,8 +1,6 @@
 """The fields of many records at once. xls and xlsb store their numbers alike."""
 
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,19 +8,11 @@ import polars as pl
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from statwright.readers import files
 from statwright.readers.formats.sheets import CELLS
 
 Places = NDArray[np.int64]
+FAULTS = (IndexError, ValueError, struct.error)
 _ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!"}
-
-
-@contextmanager
-def checked(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (IndexError, ValueError, struct.error, pl.exceptions.OutOfBoundsError) as error:
-        raise files.damaged(name, error) from error
 
 
 def fields(content: bytes, at: Places, form: str) -> NDArray[Any]:

@@ -49,10 +49,8 @@ def book_of(file: File, archive: Any, options: ReadOptions) -> Book:
     bounds = list(pairwise([*starts, len(pieces)]))
 
     def read(position: int) -> WorkSheet:
-        try:
+        with files.as_damage(file.name):
             return _sheet(pieces[slice(*bounds[position])], file.name, options)
-        except pl.exceptions.PolarsError as error:
-            raise files.damaged(file.name, error) from error
 
     return Book([name or "" for name in _stated(tables, "table:name")], hidden, read)
 

@@ -15,7 +15,7 @@ import polars as pl
 from statwright.core.errors import FalseStart, StatwrightError
 from statwright.core.frozen import frozen
 from statwright.engine.unread import ColumnFile, Unread
-from statwright.readers.files import File, damaged
+from statwright.readers.files import File, as_damage
 from statwright.readers.formats.parquet_footer import Ends, RowGroup, row_groups
 from statwright.readers.values.reading import without_nan
 
@@ -93,9 +93,8 @@ class _Decoder:
         self._require_unchanged()
         wanted = self.scan.select(pl.nth(at).alias(str(at)) for at in places)
         try:
-            frame = wanted.slice(rows.start, len(rows)).collect(engine="in-memory")
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise damaged(self.file.name, error) from error
+            with as_damage(self.file.name):
+                frame = wanted.slice(rows.start, len(rows)).collect(engine="in-memory")
         finally:
             self._require_unchanged()
         return [self._checked(rows, *each) for each in zip(places, frame, strict=True)]

@@ -110,9 +110,10 @@ def connection_settings(address: str) -> dict[str, Any]:
     # People leave an @ or a / in a password as it is, where libpq would take the rest for the host.
     login, at, server = place.rpartition("@")
     user, colon, password = login.partition(":")
-    if "/" not in user and ("/" in server or "/" not in login):
+    in_query = "?" in user or re.search(r"@.*\?", password)
+    if not in_query and "/" not in user and ("/" in server or "/" not in login):
         place = colon.join(quote(unquote(part), safe="") for part in (user, password)) + at + server
-    elif colon:
+    elif colon or in_query:
         raise StatwrightError(f"Cannot tell the host in that PostgreSQL address. {_ESCAPES}")
     # Without a slash before the query, libpq would end the login at an @ in the query.
     place += "/" * ("/" not in place)

@@ -44,11 +44,9 @@ def read_statistical(file: File, source: Source, options: ReadOptions) -> RawTab
         settings["encoding"] = options.encoding
     own = {"user_missing": True} if source.format == "SPSS" else {}
     content, catalog = file.load(), _catalog(file.path) if source.format == "SAS" else None
-    try:
+    with files.as_damage(file.name, *_FAULTS):
         read = getattr(pyreadstat, _READERS[source.format])
         data, meta = read(io.BytesIO(content), disable_datetime_conversion=True, **settings, **own)
-    except _FAULTS as error:
-        raise files.damaged(file.name, error) from error
     labels = _labels_in(catalog, meta, settings) | meta.variable_value_labels
     options = options.among(data)
     columns, findings, types = [], list[Finding](), dict[str, ColumnType]()
@@ -77,10 +75,8 @@ def _catalog(path: Path | None) -> Path | None:
 def _labels_in(catalog: Path | None, meta: Any, settings: dict[str, Any]) -> dict[str, Any]:
     if catalog is None:
         return {}
-    try:
+    with files.as_damage(catalog.name, *_FAULTS):
         sets = pyreadstat.read_sas7bcat(str(catalog), **settings)[1].value_labels
-    except _FAULTS as error:
-        raise files.damaged(catalog.name, error) from error
     # A format is named with a point, and perhaps a width, as in SEX6.
     sets = {name.rstrip("."): labels for name, labels in sets.items()}
     used = {name: own.rstrip(".0123456789") for name, own in meta.variable_to_label.items()}

@@ -15,9 +15,9 @@ from statwright.core.errors import StatwrightError
 from statwright.readers import files
 from statwright.readers.files import File
 from statwright.readers.formats.binary_records import (
+    FAULTS,
     Places,
     cells_of,
-    checked,
     fields,
     packed_numbers,
     spans,
@@ -55,7 +55,7 @@ def book_of(file: File, _: None, options: ReadOptions) -> Book:
     looks = looks_of((style.format_key for style in book.xf_list), own)
 
     def read(position: int) -> WorkSheet:
-        with checked(file.name):
+        with files.as_damage(file.name, *FAULTS):
             starts = book._sh_abs_posn
             return _sheet(book, _records(book.mem, starts[position], starts), looks)
 

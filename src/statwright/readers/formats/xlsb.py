@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from statwright.readers import files
 from statwright.readers.archives import extracted
 from statwright.readers.files import File
 from statwright.readers.formats.binary_records import (
+    FAULTS,
     Places,
     cells_of,
-    checked,
     fields,
     packed_numbers,
     spans,
@@ -40,7 +41,7 @@ def book_of(file: File, archive: Any, _: ReadOptions) -> Book:
         return [(kind, content[start:end]) for kind, start, end in listed]
 
     members, sheets = worksheets(archive, "bin", file.name), []
-    with checked(file.name):
+    with files.as_damage(file.name, *FAULTS):
         book, styles = records("xl/workbook.bin"), records("xl/styles.bin")
         for data in (data for kind, data in book if kind == _SHEET):
             if (link := _text(data, 8)) in members:
@@ -53,7 +54,7 @@ def book_of(file: File, archive: Any, _: ReadOptions) -> Book:
         texts = [_text(data, 1) for kind, data in shared if kind == _STRING_ITEM]
 
     def read(position: int) -> WorkSheet:
-        with checked(file.name):
+        with files.as_damage(file.name, *FAULTS):
             return _sheet(
                 extracted(archive, sheets[position][1], file.name), texts, looks, from_1904
             )

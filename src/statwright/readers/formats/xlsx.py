@@ -10,7 +10,6 @@ from typing import Any
 import fastexcel
 import polars as pl
 
-from statwright.core.errors import StatwrightError
 from statwright.readers import files
 from statwright.readers.archives import extracted
 from statwright.readers.files import File
@@ -18,7 +17,6 @@ from statwright.readers.formats.sheets import Book, WorkSheet, cell_name, looks_
 from statwright.readers.formats.xml_records import parsed
 from statwright.readers.options import ReadOptions
 
-_FAULTS = (fastexcel.FastExcelError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _YES = ("1", "true")
 _ATTRIBUTE = re.compile(r"""(\w+)\s*=\s*["']([^"']*)""")
 _SHARED_PARTS = re.compile(r"(?i)^_rels/|workbook\.xml|sharedStrings")
@@ -57,15 +55,12 @@ def book_of(file: File, archive: Any, _: ReadOptions) -> Book:
 
     def read(position: int) -> WorkSheet:
         title, member = sheets[position].get("name"), members[sheets[position].get("id")]
-        try:
+        faults = fastexcel.FastExcelError, ValueError, KeyError
+        with files.as_damage(f"the sheet {title} of {file.name}", *faults):
             own = {int(e.get("numFmtId", 0)): e.get("formatCode", "") for e in formats}
             looks = looks_of((int(e.get("numFmtId", 0)) for e in used), own)
             xml = extracted(archive, member, file.name).decode()
             return _sheet(xml, looks, settings, partial(_loaded, archive, file.name, member, title))
-        except StatwrightError:
-            raise
-        except (*_FAULTS, ValueError, KeyError) as error:
-            raise files.damaged(f"the sheet {title} of {file.name}", error) from error
 
     hidden = [at for at, e in enumerate(sheets) if e.get("state", "visible") != "visible"]
     return Book([e.get("name") for e in sheets], hidden, read)

@@ -69,7 +69,9 @@ def _are_questions(names: Row, row: Row, body: Sequence[Row], valued: bool) -> b
             telling.add(cell)
         n_closed += bool(cell and _NUMBERED.fullmatch(names[at])) and _are_choices(column)
     # Under Q1 and Q2, one question is enough where every other row picks from a few answers.
-    return (bool(telling) and n_closed > 1) or len(telling) > max(1, 0 if valued else filled(row) / 2)
+    if telling and n_closed > 1:
+        return True
+    return len(telling) > max(1, 0 if valued else filled(row) / 2)
 
 
 def _are_choices(column: Sequence[str]) -> bool:

@@ -12,7 +12,7 @@ from statwright.core.frozen import frozen
 from statwright.core.spelling import read_option
 from statwright.readers import archives
 from statwright.readers.archives import Packed
-from statwright.readers.files import File, damaged
+from statwright.readers.files import File, as_damage
 from statwright.readers.formats import detect
 from statwright.readers.options import ReadOptions
 from statwright.readers.room import Memory, holds
@@ -95,17 +95,15 @@ class InputFile:
 
 def _parquet_bounds(file: File) -> tuple[float, float]:
     """Polars tells the rows and dtypes, unless it would panic at them."""
-    from statwright.readers.formats.arrow import POLARS_FAULTS, footer_of, needs_pyarrow
+    from statwright.readers.formats.arrow import footer_of, needs_pyarrow
 
     if needs_pyarrow((footer := footer_of(file)).getvalue()):
         from statwright.readers.parted.parquet import n_cells
 
         return (least := 8 * n_cells(file)), least + _MOST_SHRUNK * file.size
-    try:
+    with as_damage(file.name):
         scan = pl.scan_parquet(footer)
         dtypes, height = scan.collect_schema().dtypes(), scan.select(pl.len()).collect().item()
-    except POLARS_FAULTS as error:
-        raise damaged(file.name, error) from error
     n_long = sum(not (dtype.is_numeric() or dtype.is_temporal()) for dtype in dtypes)
     least = 8 * height * len(dtypes)
     return least, least + _MOST_SHRUNK * file.size * bool(n_long)

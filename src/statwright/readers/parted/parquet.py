@@ -13,7 +13,7 @@ from statwright.core import words
 from statwright.core.budget import Budget
 from statwright.core.extras import has_extra
 from statwright.engine.parts import Backend, Parts
-from statwright.readers.files import File, damaged
+from statwright.readers.files import File, as_damage
 from statwright.readers.formats import arrow, thrift
 from statwright.readers.formats.parquet_footer import ColumnChunk, Footer
 from statwright.readers.formats.parquet_levels import declared_types, levels_in
@@ -36,17 +36,8 @@ class _PlacedGroup(NamedTuple):
     chunks: Mapping[str, ColumnChunk]
 
 
-@contextmanager
-def _as_damage(file: File, *faults: type[Exception]) -> Iterator[None]:
-    caught: tuple[type[BaseException], ...] = (*arrow.POLARS_FAULTS, *faults)
-    try:
-        yield
-    except caught as error:
-        raise damaged(file.name, error) from error
-
-
 def _footer(file: File) -> Footer:
-    with _as_damage(file, *thrift.FAULTS):
+    with as_damage(file.name, *thrift.FAULTS):
         return Footer.of(arrow.footer_of(file).getvalue()[4:])
 
 
@@ -56,7 +47,7 @@ def _dtypes(file: File) -> Mapping[str, pl.DataType]:
         from statwright.readers.parted.parquet_streams import dtypes_of
 
         return dtypes_of(file)
-    with _as_damage(file):
+    with as_damage(file.name):
         return pl.read_parquet_schema(footer)
 
 
@@ -74,7 +65,7 @@ def plan_of_parquet(file: File, backend: Backend, budget: Budget) -> ReadingPlan
     heights, rows = [group.n_rows for group in footer.groups], budget.rows(len(dtypes))
     before, pandas = [0, *accumulate(heights)], footer.notes.get(b"pandas")
     coded = [name for name, dtype in dtypes.items() if dtype == pl.Categorical]
-    with _as_damage(file, *thrift.FAULTS):
+    with as_damage(file.name, *thrift.FAULTS):
         kinds = {name: kind for name, kind in declared_types(footer.notes).items() if name in coded}
         groups = [
             _PlacedGroup(at, range(*ends), own.n_bytes, {name: own.chunks[name] for name in kinds})
@@ -115,7 +106,7 @@ def _sliced(
     file: File, names: list[str] | None
 ) -> Iterator[Callable[[int, range, int], Iterable[Columns]]]:
     """Without pyarrow. Polars goes over a row group's packed pages again for each slice of it."""
-    with _as_damage(file), file.open() as stream:
+    with as_damage(file.name), file.open() as stream:
         scan = pl.scan_parquet(file.path or stream, glob=False, hive_partitioning=False)
         every = scan.collect_schema().names()
         places = map(every.index, names) if names else range(len(every))
@@ -153,7 +144,7 @@ def _levels(
 ) -> Levels:
     levels: Levels = {name: {} for name in names}
     for group, columns in _batches(file, span, names, rows, budget):
-        with _as_damage(file, *thrift.FAULTS):
+        with as_damage(file.name, *thrift.FAULTS):
             stated = map(partial(levels_in, file), group.chunks.values(), columns)
             more = [dict.fromkeys(map(words.label_of, own)) for own in stated]
         levels = _with_more(budget, levels, dict(zip(names, more, strict=True)))
@@ -175,7 +166,7 @@ def _rows(
 ) -> Iterator[Columns]:
     start = span[0].rows.start
     for _, columns in _batches(file, span, None, budget.rows(len(dtypes)), budget):
-        with _as_damage(file):
+        with as_damage(file.name):
             columns = list(map(_series, columns, dtypes.values()))
         rows = slice(start, start := start + len(columns[0]))
         yield [*(arrow.as_series(steps[rows]) for steps in index), *columns]

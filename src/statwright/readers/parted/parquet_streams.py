@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from statwright.readers.files import File, damaged
+from statwright.readers.files import File, as_damage
 from statwright.readers.formats import arrow
 from statwright.readers.formats.arrow_types import columns_of
 from statwright.readers.parted.plan import Columns
@@ -19,11 +19,8 @@ _BUFFER_BYTES = 1 << 16
 
 @contextmanager
 def _opened(file: File) -> Iterator[Any]:
-    try:
-        with file.open() as stream:
-            yield pq.ParquetFile(file.path or stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-    except (pa.ArrowException, *arrow.POLARS_FAULTS) as error:
-        raise damaged(file.name, error) from error
+    with as_damage(file.name, pa.ArrowException), file.open() as stream:
+        yield pq.ParquetFile(file.path or stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
 
 
 def dtypes_of(file: File) -> Mapping[str, pl.DataType]:

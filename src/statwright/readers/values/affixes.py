@@ -18,6 +18,8 @@ _FLAG = (
 )
 _DEBIT = r"^[-+]?(.*[^A-Za-z\s]|.*[A-Z]\s)\s*(?:DR|Dr|dr|DB)\.?$|^(?:DR|Dr)\.?\s+(.*[0-9].*)$"
 _CREDIT = _DEBIT.replace("DR|Dr|dr|DB", "CR|Cr|cr").replace("DR|Dr", "CR|Cr")
+_OWED = r"^\s*([0-9](?:[0-9.,]*[0-9])?)\s*-\s*$"
+_LAST_GRADE = 20
 _NUMBER = "${1}${2}"
 _ANY = re.compile("|".join((_FLAG, _DEBIT, _CREDIT)))
 
@@ -43,6 +45,8 @@ def without_affixes(
     cells: Cells, values: Cells, strays: Cells, rules: ColumnRules
 ) -> Reading | None:
     """The cells as bare numbers, if any ``strays`` have such letters. ``values`` are the rest."""
+    if not rules.as_written and (signed := _with_leading_minus(cells, values, strays, rules)):
+        return signed
     affixed = strays.filter(strays.map(_are_affixed))
     flags, debits, credits = (affixed.filter(affixed.contains(p)) for p in (_FLAG, _DEBIT, _CREDIT))
     lettered = strays.filter(strays.contains(r"^[0-9]+\s?[A-Za-z*]{1,3}$"))
@@ -67,3 +71,17 @@ def without_affixes(
         what = "CR as a minus" if against else "DR as a minus and CR as a plus"
         habits.append(Habit("number_format", what, keep, rules.name, count))
     return Reading(cells.map(lambda part: bare(part, "-" * against)).kept(), habits=tuple(habits))
+
+
+def _with_leading_minus(
+    cells: Cells, values: Cells, strays: Cells, rules: ColumnRules
+) -> Reading | None:
+    """Accounting programs write -42 as 42-. Among small whole numbers, or by 2+, 2- is a grade."""
+    owed, better = strays.contains(_OWED), strays.contains(r"[0-9]\+$")
+    if not owed.any() or better.any():
+        return None
+    if (values.ends()[1] or 0) <= _LAST_GRADE and values.is_whole().all():
+        return None
+    keep = f"{read_option('as_written_in', [rules.name])} keeps them as text."
+    habit = Habit("number_format", "a closing minus as a sign", keep, rules.name, owed.sum())
+    return Reading(cells.map(lambda part: part.str.replace(_OWED, "-${1}")).kept(), habits=(habit,))

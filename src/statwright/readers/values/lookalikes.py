@@ -8,7 +8,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.findings import Finding
 from statwright.core.spelling import read_option
-from statwright.readers.values.cells import Cells
+from statwright.readers.values.cells import SAMPLE, Cells
 from statwright.readers.values.leftovers import is_gap
 from statwright.readers.values.reading import BLANKS, ColumnRules, Reading
 
@@ -63,10 +63,10 @@ def twins_note(cells: Cells, sample: list[str], mark: str, rules: ColumnRules) -
 
 
 def _are_unevenly_padded(sample: list[str], mark: str) -> bool:
-    """A program pads every number with zeros, or none."""
+    """A program pads every number with zeros, or none. Codes repeat, unless they are few."""
     ends = [text.partition(mark)[2] for text in sample if mark in text]
-    padded = any(len(end) > 1 and end.endswith("0") for end in ends)
-    return padded and len(set(map(len, ends))) > 1
+    shorter = {len(end) - 1 for end in ends if end.endswith("0")}
+    return len(set(sample)) < 0.8 * SAMPLE and any(len(end) in shorter for end in ends if end)
 
 
 def _twins(counts: Counter[str], mark: str) -> list[str]:

@@ -35,7 +35,7 @@ def _grammar(mark: str) -> str:
     forms = (
         rf"(?:{sign}{before}|{before}{sign}){digits}{after}",
         rf"{before}\(\s*{before}{digits}{after}\s*\){after}",
-        rf"{before}{whole}{point}[0-9]+{after}\s*-",
+        rf"{before}(?:{whole}{point}[0-9]+|{grouped}){after}\s*-",
         rf"{_CURRENCY}\s*[-–—]+|[-–—]+\s*{_CURRENCY}",
     )
     return rf"^\s*(?:{'|'.join(forms)})\s*$"
