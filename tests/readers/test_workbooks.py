@@ -384,3 +384,10 @@ def test_xls_records_are_found_whatever_their_data_look_like(decoy):
     records = [record(0x809, b""), *(one for row in rows for one in row)]
     wanted = [4 + at for at in accumulate(map(len, records[:-1]), initial=0)]
     assert xls._records(b"".join(records) + record(0xA, b""), 0, []).tolist() == wanted
+
+
+def test_formulas_that_a_program_left_in_xls():
+    """xlwt wrote three rows of numbers, each with a formula for their sum."""
+    table = sw.read(FIXTURES / "saved" / "uncalculated.xls")
+    found = finding(table, "not_calculated")
+    assert (found.severity, found.columns, found.count) == ("problem", ("sum",), 3)

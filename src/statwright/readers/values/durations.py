@@ -43,9 +43,9 @@ _HOUR = 3600
 
 
 def likely(sample: list[str]) -> bool:
-    telling = [text for text in sample if text and not is_gap(text)]
-    if not any(map(is_duration, telling)):
+    if not any(map(is_duration, set(sample))):
         return False
+    telling = [text for text in sample if text and not is_gap(text)]
     bare = sum(bool(_BARE_SECONDS.match(t)) for t in telling) * any(map(_LAP.match, telling))
     return 2 * (bare + sum(bool(DURATION.fullmatch(text)) for text in telling)) > len(telling)
 

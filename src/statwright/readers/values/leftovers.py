@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import polars as pl
@@ -22,6 +22,7 @@ _LISTED = 6
 _DOUBTFUL = {"none", "nil", "nd", "n.d."}
 
 
+@lru_cache(maxsize=4096)
 def is_gap(text: str) -> bool:
     """Whether this word leaves a column of numbers or dates what it is."""
     return markers.among_values(text) or _is_doubtful(text)

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 
 import polars as pl
@@ -34,6 +34,7 @@ def likely(sample: list[str]) -> bool:
     return len(list(islice(filter(_fits, sample), enough))) == enough
 
 
+@lru_cache(maxsize=4096)
 def _fits(text: str) -> bool:
     if notation.is_number(text) or is_gap(text) or bounds.bound_in(text):
         return True
