@@ -243,9 +243,10 @@ def damaged(name: str, error: BaseException) -> StatwrightError:
 @contextmanager
 def as_damage(name: str, *faults: type[BaseException]) -> Iterator[None]:
     """These errors of a library, and any of Polars, mean that the file is damaged."""
+    faults += POLARS_FAULTS
     try:
         yield
     except StatwrightError:
         raise
-    except (*POLARS_FAULTS, *faults) as error:
+    except faults as error:
         raise damaged(name, error) from error

@@ -26,7 +26,7 @@ def at_times(days: Cells, times: Cells, rules: ColumnRules) -> Reading:
     elapsed, zones = times.map_to_two(_clocks)
     clocks = days.map(lambda d, us: d.cast(pl.Datetime("us")) + us.cast(pl.Duration("us")), elapsed)
     written = zones.all_counts(f"time zones in {words.quoted(rules.name)}")
-    offsets = {offset for zone in written if (offset := calendar.offset_of(zone)) is not None}
+    offsets = {fixed for zone in written if (fixed := calendar.offset_of(zone)) is not None}
     if not written or (len(written) == 1 and not calendar.is_certain(*written)):
         return Reading(clocks)
     if places := [f"America/{calendar.PLACES[z]}" for z in written if z in calendar.PLACES]:
