@@ -1,7 +1,7 @@
 """Typed columns, and what was learned while reading them."""
 
 import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import call
@@ -106,7 +106,7 @@ class Table:
         return not self.in_memory and self.engine.pieces([]).backend.abreast > 1
 
     @property
-    def identity(self) -> Hashable:
+    def identity(self) -> object:
         """A weak key that is the same for tables that hold the very same cells."""
         return self.engine
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from statwright.core.frozen import frozen
+from statwright.engine.memory import one_blas_thread
 from statwright.methods.series.schedule import Schedule
 from statwright.methods.series.series import TimeSeries
 from statwright.numerics.arrays import Floats
@@ -115,7 +116,9 @@ def pattern_of(series: TimeSeries, level: float) -> Pattern | None:
     lengths = np.ones(len(values)) if series.lengths is None else series.lengths
     lengths = lengths / lengths[known].mean()
     even = (values / lengths)[span]
-    parts = decomposed(even, schedule.cycles)
+    # On a busy machine, BLAS threads wait on each other far longer than they work.
+    with one_blas_thread():
+        parts = decomposed(even, schedule.cycles)
     scale, model = parts.scale, parts.model
 
     # The mean of roots or logs, taken back, falls short of the mean.

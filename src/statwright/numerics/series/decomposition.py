@@ -25,7 +25,7 @@ _ALPHA, _SEASON_ALPHA = 0.012, 0.007
 MOST_BREAKS = 6
 _MOST_ROUNDS, _MOST_CANDIDATES, _MOST_BRIDGES = 30, 150, 5
 _SHORTEST_STRETCH = {"level": 3, "slope": 6}
-_LONG_GAP = 4
+_LONG_GAP, _LONG = 4, 1000
 
 
 @frozen
@@ -181,15 +181,19 @@ def _with_seasons(
 
 
 def _with_events(model: SeriesModel) -> SeriesModel:
+    best_break = np.inf
     for _ in range(_MOST_ROUNDS):
         if model.fit.is_exact or model.fit.df < FEWEST_FOR_EVENTS - 2:
             break
         spikes = _spikes(model) if 10 * len(model.spikes) < len(model.times) else []
         kinds: list[EventKind] = ["level", "slope"] if len(model.breaks) < MOST_BREAKS else []
-        found = [*spikes[:1], *(best for kind in kinds for best in _best_break(model, kind))]
-        events = (_judged(model, *pair) for pair in sorted(found, key=lambda pair: -pair[0]))
-        if (event := next((one for one in events if one.p_value < _ALPHA), None)) is None:
-            break
+        # The search for breaks is the slow one, so it waits while spikes far outdo its last find.
+        is_far = len(model.times) > _LONG and spikes and spikes[0][0] > 1.5 * best_break
+        if (event := _first_clear(model, spikes[:1]) if is_far else None) is None:
+            breaks = [best for kind in kinds for best in _best_break(model, kind)]
+            best_break = max((ratio for ratio, _ in breaks), default=0)
+            if (event := _first_clear(model, [*spikes[:1], *breaks])) is None:
+                break
         # In a long series spikes hardly affect each other, so those that lie apart go together.
         together = [event]
         for ratio, spike in spikes[1:] if event.kind == "spike" and len(model.times) > 200 else ():
@@ -197,6 +201,11 @@ def _with_events(model: SeriesModel) -> SeriesModel:
                 together.append(replace(spike, p_value=p_of_best(ratio, len(model.times))))
         model = model.granting(*together)
     return model
+
+
+def _first_clear(model: SeriesModel, found: list[tuple[float, SeriesEvent]]) -> SeriesEvent | None:
+    events = (_judged(model, *pair) for pair in sorted(found, key=lambda pair: -pair[0]))
+    return next((one for one in events if one.p_value < _ALPHA), None)
 
 
 def _spikes(model: SeriesModel) -> list[tuple[float, SeriesEvent]]:
