@@ -203,3 +203,17 @@ def test_repeated_measures_that_turn_are_told_in_time():
     level = 10 + abs(week - 4) + np.repeat(np.linspace(-1, 1, 20), 7)
     found = sw.report({"cow": np.repeat(np.arange(1, 21), 7), "week": week, "protein": level})
     assert "from 13 at week 1 to 10 at week 4 and 13 at week 7" in " ".join(points(found))
+
+
+def test_a_count_in_many_periods_is_not_summed_over_them():
+    years, kinds = np.repeat(np.arange(2000, 2020), 4), np.tile(["a", "a", "b", "b"], 20)
+    data = {"year": years, "kind": kinds, "sex": ["f", "m"] * 40, "count": np.arange(100, 180)}
+    assert "has 80 rows" in sw.report(data).conclusion
+    assert f"counts {data['count'].sum():,} cases" in sw.report(data, counts_in="count").conclusion
+
+
+def test_a_latin_square_is_named():
+    row, column = np.divmod(np.arange(25), 5)
+    spray, data = (row + column) % 5, {"row": row + 1, "column": column + 1}
+    data |= {"treatment": np.array([*"ABCDE"])[spray], "yield": 9 * spray + np.sin(np.arange(25))}
+    assert "a Latin square of row, column and treatment" in sw.report(data).conclusion

@@ -42,7 +42,7 @@ _HINTS = {
 }
 _TREATMENTS = (
     "treat(ment|ed)? trt tx rx arm intervention condition drug therapy diet dose group grp train"
-    " variant randomi[sz]ation law policy ban reform promo(tion)? campaign"
+    " chemo(therapy)? hormone? vaccine variant randomi[sz]ation law policy ban reform promo(tion)? campaign"
 )
 _SETTINGS = (
     f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
@@ -126,7 +126,7 @@ def is_bound(name: str) -> bool:
 
 
 def is_setting(name: str) -> bool:
-    is_code = re.search(r"(cod|code|no|num|resid(ual)?s?)$", words_of(name))
+    is_code = re.search(r"(cod|code|no|num|resid(ual)?s?|fitted)$|^age(?!n)", words_of(name))
     return has_word(_SETTINGS, name) > 0.7 or bool(is_code) or _is_short_for(_SETTINGS, name)
 
 

@@ -22,6 +22,7 @@ _LATER = _with_word(
 _RISE = _with_word("change chg gain gained growth increase rise delta")
 _FALL = _with_word("loss lost drop fall reduction decrease decline")
 _MOVE = _with_word("diff difference improvement progress")
+_OF_ANY_MEASURE = ("rate", "ratio", "index", "level", "size", "type", "count", "share", "percent")
 _BACKGROUND = _with_word(
     "age sex gender year born birth mother father parents? parental maternal paternal family "
     "education educ schooling experience tenure seniority size population pop area ses iq ability "
@@ -94,7 +95,7 @@ def are_kindred(first: str, second: str) -> bool:
     """
     ends = [words_of(name).split() for name in (first, second)]
     is_shared = min(map(len, ends)) > 1 and ends[0][-1] == ends[1][-1] and len(ends[0][-1]) > 3
-    return is_shared or are_namesakes(first, second)
+    return (is_shared and ends[0][-1] not in _OF_ANY_MEASURE) or are_namesakes(first, second)
 
 
 def earlier_form(name: str, others: Iterable[str]) -> str | None:

@@ -19,7 +19,7 @@ from statwright.reports.target.overview import likeliest_event
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
-_MOST_TRIED, _MOST_TOLD, _ERROR_RATE, _FOR_A_TREATMENT = 30, 3, 0.025, 0.01
+_MOST_TRIED, _MOST_TOLD, _ERROR_RATE, _FOR_A_TREATMENT = 30, 4, 0.025, 0.01
 _MOST_PLANNED, _MOST_ARMS = 2, 8
 _SURVIVAL = "survival"
 

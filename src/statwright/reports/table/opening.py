@@ -33,7 +33,7 @@ from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
 _SAME_ORDER, _TIGHT, _MOST_MAIN = 0.99, 0.7, 8
-_MOST_GROUPS = 12
+_MOST_GROUPS, _NOTABLE = 12, 0.3
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
 
@@ -289,6 +289,7 @@ def _of_the_rest(
         if not focus.outcome_in(pair.x, pair.y) and not _is_expected(table, focus, pair)
         if not (subject and is_linked) or _parts_the_rest(found, pair)
         if len(table.column(pair.x).levels) <= _MOST_GROUPS
+        if pair.strength >= _NOTABLE or not (subject or focus.questionnaire)
         if {pair.x, pair.y}.isdisjoint(table.names("date"))
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
