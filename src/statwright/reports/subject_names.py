@@ -42,7 +42,8 @@ _HINTS = {
 }
 _TREATMENTS = (
     "treat(ment|ed)? trt tx rx arm intervention condition drug therapy diet dose group grp train"
-    " chemo(therapy)? hormone? vaccine variant randomi[sz]ation law policy ban reform promo(tion)? campaign"
+    " chemo(therapy)? hormone? vaccine variant randomi[sz]ation law policy ban reform"
+    " promo(tion)? campaign"
 )
 _SETTINGS = (
     f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
