@@ -103,18 +103,13 @@ def _table(table: PaperTable) -> Iterator[str]:
             yield from [r"\bottomrule", r"\end{tabular}}\smallskip", *notes, r"\end{table}"]
 
 
-def _is_split(column: SetColumn) -> bool:
-    """Whether its points line up only as two columns that touch, since its figures end unalike."""
-    tails = (tail for head, tail in zip(column.heads, column.tails, strict=False) if head or tail)
-    return len({re.sub(r"\d", "0", tail) for tail in tails}) > 1
-
-
 def _alignment(column: SetColumn) -> str:
-    return "r@{}l" if _is_split(column) else "r" if column.tails else "l"
+    """Figures that end unalike line up only as two columns that touch."""
+    return "r@{}l" if column.ends_unalike else "r" if column.tails else "l"
 
 
 def _head(columns: Sequence[SetColumn], widths: Sequence[float]) -> Iterator[str]:
-    edges = [0, *accumulate(1 + _is_split(column) for column in columns)]
+    edges = [0, *accumulate(1 + column.ends_unalike for column in columns)]
     if spans := spans_of(columns):
         ends = accumulate(count for _, count in spans)
         places = [(t, edges[end - n], edges[end]) for (t, n), end in zip(spans, ends, strict=True)]
@@ -131,7 +126,7 @@ def _header(column: SetColumn, width: float) -> str:
         return text
     if width < column.widest:
         text = rf"\parbox[b]{{{width - GAP / 2:.1f}em}}{{\centering {text}}}"
-    return rf"\multicolumn{{{1 + _is_split(column)}}}{{c}}{{{text}}}"
+    return rf"\multicolumn{{{1 + column.ends_unalike}}}{{c}}{{{text}}}"
 
 
 def _row(columns: Sequence[SetColumn], widths: Sequence[float], at: int, is_total: bool) -> str:
@@ -139,7 +134,7 @@ def _row(columns: Sequence[SetColumn], widths: Sequence[float], at: int, is_tota
     for column, width in zip(columns, widths, strict=True):
         head, tail = _spans(column.spans(at)), _text(column.tails[at]) if column.tails else ""
         # TeX drops the space at the start of a cell.
-        parts = [head, re.sub("^ ", "~", tail)] if _is_split(column) else [head + tail]
+        parts = [head, re.sub("^ ", "~", tail)] if column.ends_unalike else [head + tail]
         parts = [rf"\textbf{{{part}}}" if is_total and part else part for part in parts]
         text = r"\quad " * bool(column.indents[at]) + "&".join(parts)
         if not column.tails and width < column.widest and ems(column.heads[at]) > width - GAP:

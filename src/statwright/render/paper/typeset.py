@@ -45,6 +45,11 @@ class SetColumn:
         return prose_spans(self.heads[at]) if self.names_measures else ((self.heads[at], False),)
 
     @cached_property
+    def ends_unalike(self) -> bool:
+        tails = (tail for head, tail in zip(self.heads, self.tails, strict=False) if head or tail)
+        return len({re.sub(r"\d", "0", tail) for tail in tails}) > 1
+
+    @cached_property
     def tails_width(self) -> float:
         return max(map(ems, self.tails))
 
