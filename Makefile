@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/statwright demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # A broken link is an error. The pages and their search need no server and no network.
 docs: .venv/installed-docs

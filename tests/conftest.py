@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shlex
@@ -10,8 +11,23 @@ from statwright.cli.main import main
 
 # Text must wrap alike in any terminal, and in the workers, which are given 80 columns.
 os.environ["COLUMNS"] = "100"
+# The workers already fill the cores, and idle BLAS threads spin. NumPy has not been loaded yet.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+gc.set_threshold(50_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# These start first, so that no worker is left to run one alone at the end.
+LONG_FILES = ("test_contract.py", "test_spark.py", "test_journeys.py", "test_forms.py")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in LONG_FILES)
+
+
+def pytest_collection_finish():
+    """The modules and tests live to the end, so the collector need not search them again."""
+    gc.freeze()
 
 
 @dataclass

@@ -11,7 +11,7 @@ from contract.claims import NUMBER, faults, numbers_in, stance
 from contract.studies import study
 from contract.typed import TYPED
 
-PLAIN, TURNED, TIED = study(1), study(1, turned=True), study(2, tied=True)
+PLAIN, TURNED, TIED = map(sw.read, (study(1), study(1, turned=True), study(2, tied=True)))
 FORMULAS = "y ~ h", "u ~ h", "y ~ g * h", "y ~ x + I(x**2)"
 CASES = [*cases(), *(Case("regress", f, on(sw.regress, f, structure=False)) for f in FORMULAS)]
 

@@ -3,6 +3,7 @@ import pickle
 import re
 import tomllib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import get_type_hints
 
@@ -20,6 +21,18 @@ from statwright.verbs.registry import VERBS
 
 CASES = cases()
 EXPECTED = tomllib.loads(Path(__file__).with_name("degenerate.toml").read_text("utf-8"))
+COUNTS = np.random.default_rng(3).integers(0, 4, len(example()))
+# Reading takes longer than most methods do, so the cases share these tables.
+EXAMPLE = sw.read(example())
+SHUFFLED = sw.read(example().sample(fraction=1, shuffle=True, seed=2))
+EXPANDED = sw.read(example()[np.repeat(np.arange(len(COUNTS)), COUNTS)])
+RESCALED = {factor: sw.read(example().with_columns(NUMBERS * factor)) for factor in (1e-9, 1e12)}
+SWAPPED = sw.read(example().with_columns(pl.col("g").replace({"a": "z"})))
+
+
+@cache
+def usual(case):
+    return case.run(EXAMPLE)
 
 
 def over(cases):
@@ -46,37 +59,34 @@ def test_every_case_has_its_degenerate_outcomes():
 
 @over(CASES)
 def test_row_order_does_not_matter(case):
-    shuffled = example().sample(fraction=1, shuffle=True, seed=2)
-    assert_same_numbers(case.run(shuffled), case.run(example()))
+    assert_same_numbers(case.run(SHUFFLED), usual(case))
 
 
 @over(CASES)
 def test_batches_do_not_matter(case):
-    assert_same_numbers(case.run(in_batches(example())), case.run(example()))
+    assert_same_numbers(case.run(in_batches(EXAMPLE)), usual(case))
 
 
 @over(CASES)
 def test_counts_equal_the_expanded_rows(case):
     """A design that cannot have repeated rows, such as pairs by subject, refuses both forms."""
-    counts = np.random.default_rng(3).integers(0, 4, len(example()))
-    expanded = outcome(case, example()[np.repeat(np.arange(len(counts)), counts)])
-    counted = outcome(case, example().with_columns(times=counts), counts_in="times")
+    expanded = outcome(case, EXPANDED)
+    counted = outcome(case, example().with_columns(times=COUNTS), counts_in="times")
     assert (counted is None) == (expanded is None)
     if expanded is not None:
         assert_same_numbers(counted, expanded)
 
 
 @over([case for case in CASES if case.unitless])
-@pytest.mark.parametrize("factor", [1e-9, 1e12])
+@pytest.mark.parametrize("factor", RESCALED)
 def test_units_do_not_matter(case, factor):
-    rescaled = case.run(example().with_columns(NUMBERS * factor))
-    assert_same(chosen(rescaled, case.unitless), chosen(case.run(example()), case.unitless), 1e-7)
+    rescaled = case.run(RESCALED[factor])
+    assert_same(chosen(rescaled, case.unitless), chosen(usual(case), case.unitless), 1e-7)
 
 
 @over([case for case in CASES if case.symmetric or case.signed])
 def test_swapping_the_groups_only_turns_the_sign(case):
-    original = case.run(example())
-    swapped = case.run(example().with_columns(pl.col("g").replace({"a": "z"})))
+    original, swapped = usual(case), case.run(SWAPPED)
     assert_same(chosen(swapped, case.symmetric), chosen(original, case.symmetric))
     assert_same(chosen(swapped, case.signed, -1), chosen(original, case.signed))
 
@@ -113,7 +123,10 @@ def test_degenerate_figures_get_the_expected_outcome(case):
 def test_result_has_the_one_shape(case, tmp_path):
     cites = "cite" in VERBS[case.verb].options
     asked = {"cite": True} if cites and "cite=" not in case.name else {}
-    result = case.run(example(), **asked) if case in CASES else case.run(**asked)
+    if case in CASES:
+        result = case.run(EXAMPLE, **asked) if asked else usual(case)
+    else:
+        result = case.run(**asked)
     if cites:
         assert_cited(result)
     assert result.conclusion.endswith(".")

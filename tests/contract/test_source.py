@@ -25,10 +25,15 @@ def modules():
     return {path.relative_to(ROOT).as_posix(): ast.parse(path.read_bytes()) for path in paths}
 
 
+@cache
+def walked(name):
+    return list(ast.walk(modules()[name]))
+
+
 def nodes(kind, *, but=()):
-    for name, module in modules().items():
+    for name in modules():
         if not name.startswith(but):
-            yield from ((name, node) for node in ast.walk(module) if isinstance(node, kind))
+            yield from ((name, node) for node in walked(name) if isinstance(node, kind))
 
 
 def is_spelling(node):

@@ -45,13 +45,14 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("factored", [200, 0], ids=["factored", "by steps"])
 @pytest.mark.parametrize("absorb", [["unit"], ["period", "unit"], ["unit", "period", "c"]], ids=str)
 @pytest.mark.parametrize("shape", SHAPES)
-def test_it_is_the_fit_with_dummies(monkeypatch, shape, absorb, factored):
-    monkeypatch.setattr(dummies, "_ALWAYS_FACTORED", factored)
+def test_it_is_the_fit_with_dummies(monkeypatch, shape, absorb):
     data, options = SHAPES[shape], {"weights": "w", "errors": "hc3"}
-    assert_alike(fit(data, absorb=absorb, **options), written_out(data, absorb, **options))
+    wanted = written_out(data, absorb, **options)
+    for factored in (200, 0):
+        monkeypatch.setattr(dummies, "_ALWAYS_FACTORED", factored)
+        assert_alike(fit(data, absorb=absorb, **options), wanted)
 
 
 def test_past_the_limit_three_effects_never_get_too_many_degrees_of_freedom(monkeypatch):

@@ -1,6 +1,7 @@
 """Real Spark, bound to loopback.
 
-SPARK_TEST_MASTER="local-cluster[2,1,1024]" runs the executors in processes of their own.
+SPARK_TEST_MASTER="local-cluster[2,1,1024]" runs the executors in processes of their own, and
+CI=true runs every case in ``ON_SPARK``.
 """
 
 import os
@@ -30,6 +31,10 @@ ON_SPARK = [
     if module.name.startswith("cases_")
     for name in getattr(import_module(f"scale.{module.name}"), "ON_SPARK", ())
 ]
+# Between them these fold, sort, shuffle and write.
+A_FEW = ["pooled t", "mann-whitney", "pivot", "predict"]
+# Java's optimising compiler costs more than it saves in so short a life.
+JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC"
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +49,8 @@ def spark():
             "spark.master": MASTER,
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
+            "spark.driver.extraJavaOptions": JAVA_OPTIONS,
+            "spark.executor.extraJavaOptions": JAVA_OPTIONS,
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
             "spark.log.level": "OFF",
@@ -67,7 +74,7 @@ def table(backend):
     return in_parts(sales(), backend, PART_ROWS)
 
 
-@pytest.mark.parametrize("name", ON_SPARK)
+@pytest.mark.parametrize("name", ON_SPARK if os.environ.get("CI") else A_FEW)
 def test_spark_agrees_with_memory(name, table, tmp_path):
     whole = answer(name, sw.read(sales()), tmp_path / "whole")
     assert_same(answer(name, table, tmp_path / "parted"), whole)
