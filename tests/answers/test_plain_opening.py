@@ -217,3 +217,17 @@ def test_a_latin_square_is_named():
     spray, data = (row + column) % 5, {"row": row + 1, "column": column + 1}
     data |= {"treatment": np.array([*"ABCDE"])[spray], "yield": 9 * spray + np.sin(np.arange(25))}
     assert "a Latin square of row, column and treatment" in sw.report(data).conclusion
+
+
+def test_a_ledger_with_a_flag_tells_its_total_and_takes_no_even_column_for_a_design():
+    rng, n = np.random.default_rng(2), 6000
+    days = [date(2022, 1, 1) + timedelta(int(day)) for day in rng.integers(0, 730, n)]
+    kind, sales = rng.choice(["tools", "toys"], n), rng.integers(5, 90, n)
+    returned = np.where(rng.random(n) < 0.05 + 0.1 * (kind == "toys"), "Yes", "No")
+    data = {"kind": kind, "shelf": rng.choice([*"abcd"], n), "sales": sales, "returned": returned}
+    found = sw.report({"order date": days} | data)
+    assert (found.measure, found.outcome) == ("sales", "returned")
+    assert f"{sales.sum():,}" in points(found)[0]
+    assert sw.report({"date joined": days} | data).measure is None
+    told = points(sw.report(data, target="returned", predict=False))
+    assert not [point for point in told if "where shelf is" in point]

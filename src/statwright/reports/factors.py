@@ -15,7 +15,8 @@ from statwright.reports.subject_names import as_treatment
 from statwright.table.table import Table
 
 MOST_IN_DESIGN, MOST_FACTORS = 6, 3
-_MOST_LEVELS, _UNEVEN = 12, 1.25
+# In a long table chance alone gives nearly even shares, but seldom counts within 25 of each other.
+_MOST_LEVELS, _UNEVEN, _MOST_LOST = 12, 0.25, 25
 _BLOCKING = re.compile(
     r"blo?c?k|rep(licate|lication)?|(row|col(umn)?) ?(pos(ition)?)?|order|period|run|position|b"
 )
@@ -26,7 +27,8 @@ def is_laid_out(table: Table, name: str) -> bool:
     if len(tally := table.tally(name)) > _MOST_LEVELS:
         return False
     fewest, most = np.sort(tally.loaded().counts)[[0, -1]]
-    return bool(fewest > 1 and most <= (_UNEVEN * fewest if len(tally) > 2 else fewest + 2))
+    slack = min(_UNEVEN * fewest, _MOST_LOST) if len(tally) > 2 else 2
+    return bool(fewest > 1 and most <= fewest + slack)
 
 
 def is_block(name: str) -> bool:

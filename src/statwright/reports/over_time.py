@@ -38,17 +38,20 @@ ANCHOR = "over-time"
 _CLEAR, _MOST_OTHERS, _SHORT, _LONGEST_PANEL = 0.0025, 4, 5000, 100_000
 # What is this small a part of the series' range is left to the chart.
 _SLIGHT, _MOVING, _STEADY = 0.1, 0.02, 0.9
+_FEWEST_DAYS = 56
 
 
 @frozen
 class OverTime:
     """The ``facts`` keep only the patterns that are clear. ``others`` are further series.
 
+    The ``latest`` change is that of the facts, or for a long ledger that of the year so far.
     Unless it ``shows_periods``, a period's figure could be one row's, in a report to share.
     """
 
     table: Table
     facts: TrendFacts
+    latest: TrendFacts
     others: Sequence[TimeSeries]
     panel: Panel | None
     is_ledger: bool
@@ -89,8 +92,9 @@ class OverTime:
                 for own in others
                 if own != name
             )
-            facts, *further = table.together(
+            facts, yearly, *further = table.together(
                 partial(trend_of, table, request),
+                lambda: None if axis or private else _by_year(table, request),
                 *(partial(series_of, table, own) for own in means),
             )
         except StatwrightError:
@@ -109,12 +113,13 @@ class OverTime:
         facts = _clear(facts, with_unusual=shows_periods)
         noun = facts.series.schedule.noun
         noun = axis.period if axis and noun == "step" else noun
-        return cls(table, facts, further, panel, is_ledger and adds_up, shows_periods, noun)
+        latest, is_ledger = yearly or facts, is_ledger and adds_up
+        return cls(table, facts, latest, further, panel, is_ledger, shows_periods, noun)
 
     @property
     def findings(self) -> list[Finding]:
         is_told = self.is_ledger and self.shows_periods
-        return list(change_findings(self.facts)) if is_told else []
+        return list(change_findings(self.latest)) if is_told else []
 
     @property
     def points(self) -> list[Text]:
@@ -127,9 +132,10 @@ class OverTime:
         if not self.shows_periods:
             return [point(f"{text.opening(series)} over time: {patterns}")] * bool(patterns)
         # One day against the day before is mostly noise.
-        is_compared = self.is_ledger and self.facts.latest and self.noun != "day"
+        is_daily = self.latest.series.schedule.noun == "day"
+        is_compared = self.is_ledger and self.latest.latest and not is_daily
         is_compared = is_compared and not (self.panel and self.panel.is_cut)
-        latest = islice(change_sentences(self.facts), 3 * bool(is_compared))
+        latest = islice(change_sentences(self.latest), 3 * bool(is_compared))
         is_steady = (
             pattern and pattern.drift.p_value >= _MOVING and not (pattern.ends or pattern.breaks)
         )
@@ -168,7 +174,7 @@ class OverTime:
         if not self.shows_periods:
             return []
         facts, series = self.facts, self.facts.series
-        more = [charts.waterfall(facts)]
+        more = [charts.waterfall(self.latest)]
         if facts.lines and series.is_whole.sum() > 1:
             more.insert(0, charts.groups_chart(series, facts.lines))
         if facts.pattern:
@@ -177,6 +183,15 @@ class OverTime:
         if cards := tuple(Section(chart.title, (chart,), "card") for chart in more if chart):
             blocks.append(Section("", cards, "gallery"))
         return [Section("Over time", tuple(blocks), anchor=ANCHOR, page_only=True)]
+
+
+def _by_year(table: Table, request: SeriesRequest) -> TrendFacts | None:
+    """A month of transactions against the last is mostly noise and season."""
+    if table.column(str(request.time)).type != "date":
+        return None
+    facts = trend_of(table, replace(request, every="year"))
+    is_long = facts.latest and facts.latest.later.length >= _FEWEST_DAYS
+    return facts if is_long else None
 
 
 def _longer_period(table: Table, time: str) -> Period | None:

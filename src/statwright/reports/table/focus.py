@@ -1,5 +1,6 @@
 """What is in a table above all: a duration, a questionnaire, or one outcome or measure."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
 from typing import Self
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.frozen import frozen
+from statwright.core.words import words_of
 from statwright.engine.series import from_codes, to_array
 from statwright.methods.association import varies
 from statwright.methods.challenge.claim import analysable
@@ -30,12 +32,14 @@ from statwright.reports.subject_names import (
     is_exposure,
     is_given,
     is_setting,
+    is_takings,
 )
 from statwright.reports.table.questionnaire import Questionnaire
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
 _MOST_ARMS, _ALL_ASKED, _WORTH_TELLING, _IF_NAMED = 8, 2, 0.1, 0.02
+_BEGINNING = re.compile("birth|born|dob|join|sign|start|since|open|hire|first|last|regist|enrol")
 
 
 @frozen
@@ -45,6 +49,7 @@ class Focus:
     People ask what the ``factors`` did, whatever the answer: a treatment, or those of a design.
     The subject is a guess, so a ``second`` that is also likely is told too. Its ``twins`` are the
     numbers to which it keeps one ratio. A count beside its trials or exposure has a ``rate``.
+    A ledger whose subject is some flag also has its ``takings`` told.
     """
 
     measured: Sequence[str]
@@ -55,6 +60,7 @@ class Focus:
     second: str | None = None
     twins: Mapping[str, float] = field(default_factory=dict)
     rate: EventRate | None = None
+    takings: str | None = None
 
     @classmethod
     def of(cls, table: Table, rows: ReportRows) -> Self:
@@ -116,7 +122,9 @@ class Focus:
         second = next((name for name in apart if not are_kindred(name, subject.name)), None)
         # Where all is in proportion to size, another subject would only show that again.
         second = None if len(twins) > 1 and not rows.roles.time else second
-        return cls(measured, factors, subject=subject, second=second, twins=twins, rate=rate)
+        takings = _takings_beside(table, rows, subject.name, fit)
+        second = None if second == takings else second
+        return cls(measured, factors, None, None, subject, second, twins, rate, takings)
 
     def by_fate(self, table: Table) -> Table:
         """A status of several labels as whether a case met its one end, if under half did."""
@@ -164,12 +172,24 @@ class Focus:
         name, column = self.subject.name, table.column(self.subject.name)
         is_number = column.type == "number" and len(table.tally(name)) > 2
         is_outcome = not is_number or (self.subject.is_named and not is_amount(column))
-        return {"measure": name if is_number else None, "outcome": name if is_outcome else None}
+        return {
+            "measure": name if is_number else self.takings,
+            "outcome": name if is_outcome else None,
+        }
 
 
 def _rivals(other: Subject, first: Subject) -> bool:
     least = (_IF_NAMED if other.is_named else _WORTH_TELLING) * first.chance
     return other.chance >= least and not (is_given(other.name) or is_setting(other.name))
+
+
+def _takings_beside(table: Table, rows: ReportRows, name: str, fit: Sequence[str]) -> str | None:
+    """Dates of birth or of joining make no ledger."""
+    if not rows.clock or rows.roles.time or len(table.tally(name)) > _MOST_ARMS:
+        return None
+    if is_amount(table.column(name)) or _BEGINNING.search(words_of(rows.clock.name)):
+        return None
+    return next((n for n in fit if is_takings(n) and is_amount(table.column(n))), None)
 
 
 def _switches(table: Table, rows: ReportRows, names: Sequence[str]) -> list[str]:

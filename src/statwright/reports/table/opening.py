@@ -34,6 +34,7 @@ from statwright.table.table import Table
 
 _SAME_ORDER, _TIGHT, _MOST_MAIN = 0.99, 0.7, 8
 _MOST_GROUPS, _NOTABLE = 12, 0.3
+_MOST_OF_LEDGER = 3
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
 
@@ -94,11 +95,12 @@ class Contents:
             focus = replace(focus, subject=None, second=None)
         guesses = [n for n in (as_read.subject and as_read.subject.name, as_read.second) if n]
         events = focus.with_events(table)
-        drawings, story, unclear, (crossed, charted) = table.together(
+        drawings, story, unclear, (crossed, charted), ledger = table.together(
             draw,
             partial(_story, table, rows, focus, found),
             partial(_unclear, events, rows, focus, found),
             partial(experiments.of_interaction, events, rows, focus),
+            partial(_ledger, table, rows, focus, found),
         )
         captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
         main, repeats = list(story.points), list(shapes.of_repeats(table, rows, focus))
@@ -108,7 +110,8 @@ class Contents:
             anchor = anchor_of(table, count or name)
             level = [point(focus.rate.level if focus.rate else story.level, anchor)]
             level *= bool(focus.rate) or not story.is_over_time
-            story = replace(story, sections=[*story.sections, *charted])
+            story = replace(story, sections=[*ledger.sections, *story.sections, *charted])
+            story = replace(story, findings=[*story.findings, *ledger.findings])
             twins = list(_of_twins(name, focus.twins))
             # A number of another order is no second measurement, but the subject's closest link.
             is_driven = not rows.roles.time and not any(0.5 < r < 2 for r in focus.twins.values())
@@ -118,6 +121,7 @@ class Contents:
             ]
             is_told = rows.roles.cluster or story.points or story.closing
             main = [
+                *ledger.points[:_MOST_OF_LEDGER],
                 *level,
                 *story.points,
                 *twins * is_driven,
@@ -155,6 +159,15 @@ def _story(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> C
         return ColumnStory("", *of_duration(table, rows, focus, focus.follow_up))
     items = focus.questionnaire
     return ColumnStory("", items.points, [items.section]) if items else ColumnStory("")
+
+
+def _ledger(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> ColumnStory:
+    if not (focus.takings and focus.subject):
+        return ColumnStory("")
+    others = [name for name in focus.measured if name not in (focus.takings, focus.subject.name)]
+    pairs = [(pair.x, pair.y) for pair in found.strongest if focus.takings in (pair.x, pair.y)]
+    linked = [name for pair in pairs for name in pair if name in others]
+    return ColumnStory.of(table, focus.takings, rows, linked, others)
 
 
 def _unclear(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> dict[str, str]:
