@@ -221,9 +221,9 @@ def _iterated(
     n_levels: int,
 ) -> tuple[Linearised, LagProfile]:
     """Steps until none moves a slope, each shorter by half if the last two undid each other."""
-    sizes, plain = np.ones(model.width), profile.products[0]
+    sizes = np.ones(model.width)
     sizes[: model.n_own] = np.linalg.norm(model.directions[..., 0]) if n_levels else 0.0
-    penalty = plain[-1, -1] / profile.n * (sizes / _PRIOR_SD) ** 2
+    penalty = profile.products[at, -1, -1] / profile.n * (sizes / _PRIOR_SD) ** 2
     penalty[:n_levels] = 0
     share, last = 1.0, np.zeros(model.width)
     for _ in range(_MOST_STEPS):
