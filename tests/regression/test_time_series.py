@@ -243,6 +243,19 @@ def test_a_walk_is_not_tied_to_a_label_that_it_happens_to_separate():
     assert slope(sw.regress(rows, "y ~ x", challenge=False))["p_value"] > 0.05
 
 
+@pytest.mark.parametrize("n_misses", [0, 1])
+def test_a_label_that_a_series_separates_says_so_and_is_no_surer_than_firths_fit(n_misses):
+    """By hand: for two groups, Firth's method adds a half to each cell."""
+    walk = np.random.default_rng(2).normal(size=N).cumsum()
+    x = 1 * (walk > np.median(walk))
+    y = x ^ (np.arange(N) < n_misses)
+    cells = np.bincount(2 * x + y, minlength=4) + 0.5
+    fit = sw.regress({"month": MONTHS, "x": x, "y": y}, "y ~ x", challenge=False)
+    assert slope(fit)["conf_low"] > 0
+    assert slope(fit)["std_error"] > 0.99 * np.sqrt(np.sum(1 / cells))
+    assert "separation" in [finding.code for finding in fit.findings]
+
+
 def test_a_panel_of_counts_has_the_rate_ratio_within_its_series():
     """The counts are large, so the slope of their logs' changes is all but the same."""
     rows, dx, dy = wandering_panel()

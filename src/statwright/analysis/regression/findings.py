@@ -28,11 +28,12 @@ def fit_findings(fit: Fit) -> Iterator[Finding]:
     """Those that concern what could be estimated."""
     model, outcome = fit.model, fit.model.outcome.expression.names
     yield from _aliased(fit)
-    if fit.method.penalised:
+    if fit.method.penalised or fit.separating:
+        penalty = "Firth's penalised likelihood" if fit.method.penalised else "a small penalty"
         message = (
             f"{_named(fit.separating) or 'The model'} can tell some values of "
             f"{model.outcome.name} from the rest without error (separation), so ordinary estimates "
-            "are infinite. This fit uses Firth's penalised likelihood, which keeps them finite: "
+            f"are infinite. This fit uses {penalty}, which keeps them finite: "
             "trust their direction more than their size, and check that no predictor restates "
             "the outcome."
         )

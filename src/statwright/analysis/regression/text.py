@@ -153,6 +153,8 @@ def conclusion(examined: ExaminedFit, gaps: list[Record]) -> str:
         sentences.append("The rows vary more than the model allows, so the interval is too narrow.")
     if fit.method.penalised:
         sentences.append("The data are separated, so the estimates are Firth's.")
+    elif fit.separating:
+        sentences.append("The data are separated, so a penalty keeps the estimates finite.")
     if isfinite(within := fit.figures.get("within_r_squared", nan)):
         share = words.percent(within, 0)
         left = "that is left" if fit.timing and not absorbed else "that those leave"

@@ -45,6 +45,8 @@ class Linearised:
     Rows keep the weights that they have at the start, so that no prediction near 0 can give one
     of them a weight without bound. Counts whose rate wanders may be far from any prediction, so a
     model that ``is_local`` takes them on the log scale, near the rate of the last few rows.
+    Where a term separates the outcome, each row is given a share of an ``added`` case, as in
+    Firth's method when all leverages are alike (Clogg and others, 1991).
     """
 
     family: Family
@@ -53,6 +55,7 @@ class Linearised:
     held: TimeTerms
     point: Floats
     is_local: bool = False
+    added: float = 0.0
 
     @cached_property
     def n_predictors(self) -> int:
@@ -111,11 +114,13 @@ class Linearised:
         return Stretch(self.columns(block), rounded_lags(gaps_before(block)), n_borrowed(block))
 
     def _observed(self, block: DesignBlock) -> Floats:
-        if self.family.has_one_predictor:
-            return block.y[None]
+        size = self.n_predictors
         if self.family.is_ordered:
-            return (block.y > np.arange(self.n_predictors)[:, None]).astype(np.float64)
-        return (block.y == np.arange(self.n_predictors + 1)[:, None]).astype(np.float64)
+            return (block.y > np.arange(size)[:, None]).astype(np.float64)
+        levels = np.arange(size + 1)[:, None]
+        seen = block.y[None] if self.family.has_one_predictor else block.y == levels
+        added = self.added if block.weights is None else self.added / block.weights
+        return np.asarray((seen + added / (size + 1)) / (1 + added * (not self.family.is_count)))
 
     def _expected(self, eta: Floats) -> Floats:
         likelihood = self.family.likelihood

@@ -159,6 +159,8 @@ def _started(
     """The model, whose first directions are the intercepts and whose next are the steps."""
     own, root = fit.model, fit.classical.root
     model = Linearised(own.family, start, np.empty((*start.shape, 0)), possible, np.empty(0))
+    if fit.separating:
+        model = replace(model, added=root.shape[1] / fit.problem.n)
     lengths, unit = np.linalg.norm(root, axis=1, keepdims=True), np.eye(own.width)
     lengths[lengths == 0] = 1
 

@@ -60,6 +60,8 @@ def fit_series(problem: Problem, ordinary: Callable[[Problem], Fit], *, checked:
         estimates, classical = (
             _near_its_rows(fit, one, dispersion) for one in (estimates, classical)
         )
+    if fit.separating:
+        estimates, classical = (_no_surer_than(fit, one) for one in (estimates, classical))
     if solved.model.is_local:
         seen, predicted = rows.fold(partial(_totals, solved.model))
         values = estimates.values + log(seen / predicted) * np.eye(fit.model.width)[0]
@@ -122,6 +124,13 @@ def _near_its_rows(ordinary: Fit, estimates: Satterthwaite, variance: float) -> 
     root[:, 0] *= sqrt(variance) / error
     moves[:, 0] = moves[:, :, 0] = 0
     return replace(estimates, root=root, moves=moves)
+
+
+def _no_surer_than(ordinary: Fit, estimates: Satterthwaite) -> Satterthwaite:
+    """Terms that give the outcome exactly leave no residuals from which to judge their errors."""
+    slopes = ordinary.model.slopes(ordinary.model.kept[ordinary.model.design.intercept :].tolist())
+    ratios = ordinary.classical.std_errors(slopes) / estimates.std_errors(slopes)
+    return replace(estimates, root=estimates.root * max(float(ratios.min()), 1))
 
 
 def _examined(fit: Fit, rows: ModelRows, solved: SerialSolution, means: Floats) -> Fit:
