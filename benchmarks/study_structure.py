@@ -24,10 +24,13 @@ squares on their logs with the true covariance. A question or a refusal counts a
 default that Statwright aims to reach unaided. It and the random intercept are written anew in the
 benchmark, and on six tables their p-values matched `clubSandwich` and `lmerTest` to five digits.
 
-The aim is at most 7% false claims and 80% of the right model's power. Power falls short where a
-clustered fit keeps the plain estimate, which weighs large units too much and takes few degrees of
-freedom from a number that varies between few units, and for a label that is cut from a wandering
-series.
+The aim is at most 7% false claims and 80% of the right model's power. Every row meets the first.
+Power falls short in three places. A clustered fit keeps the plain estimate, which weighs large
+units too much and takes few degrees of freedom from a number that varies between few units. For a
+label cut from a walk, `regress` tests the log odds by Wald's method, which is weaker than the test
+of shares in `compare`. And in a panel such a label changes together with the groups only a few
+times. The right model is told that all countries respond alike, while Statwright allows that they
+may not.
 """
 REPEATS = 1000
 
