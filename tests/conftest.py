@@ -18,7 +18,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 # These start first, so that no worker is left to run one alone at the end.
-LONG_FILES = ("test_contract.py", "test_spark.py", "test_journeys.py", "test_forms.py")
+LONG_FILES = {
+    f"test_{name}.py" for name in ("contract", "spark", "same_answers", "journeys", "forms")
+}
 
 
 def pytest_collection_modifyitems(items):

@@ -1,24 +1,17 @@
 """Pages in a real browser."""
 
 import base64
-import os
 import re
-import shutil
 from contextlib import contextmanager
 
 import polars as pl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from chromium import launched
+from playwright.sync_api import expect
 
 import statwright as sw
 from statwright.core.charts import Axis, Chart, Layer
 
-CHROMIUM = (
-    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-)
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium on PATH"
-)
 HOSTILE = "</script><img src=x onerror=window.ran=1>"
 PAPER = 688
 SHADES_IN_PICTURE = """async (png) => {
@@ -48,8 +41,7 @@ def long_names():
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
+    yield from launched()
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from statwright.core import cells
 from statwright.core.blocks import Grid
 from statwright.render import page as pages
 
-browser, visit, pytestmark = test_browser.browser, test_browser.visit, test_browser.pytestmark
+browser, visit = test_browser.browser, test_browser.visit
 SIZES = {"b10": 1.00001, "b9": None, "d": 1.00003, "c": -math.inf, "a": 1.00002}
 BASKETS = [[HOSTILE, "constructor"]] * 30 + [["'\"", "an_unbroken_name_" * 8]] * 30
 

@@ -101,6 +101,11 @@ def test_a_frame_is_read_as_in_memory_and_handed_back(spark):
     assert back.equals(whole.to_polars().cast({pl.Enum: pl.String}))
 
 
+@pytest.fixture(scope="module")
+def taken(spark):
+    return sw.read(frame_of(spark, sales()))
+
+
 @pytest.mark.parametrize(
     "made",
     [
@@ -111,8 +116,8 @@ def test_a_frame_is_read_as_in_memory_and_handed_back(spark):
     ],
     ids=["clean", "no rows", "sample", "predict"],
 )
-def test_a_small_result_is_handed_back_too(spark, made):
-    back = pl.DataFrame(made(frame_of(spark, sales())).table.to_spark().toArrow())
+def test_a_small_result_is_handed_back_too(taken, made):
+    back = pl.DataFrame(made(taken).table.to_spark().toArrow())
     assert_frame_equal(back, made(sales()).table.to_polars().cast({pl.Enum: pl.String}))
 
 

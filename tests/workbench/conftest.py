@@ -1,18 +1,12 @@
 """One real server and one browser for all of these tests."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from chromium import launched
+from playwright.sync_api import expect
 
 from statwright.workbench.library import Library
 from statwright.workbench.server import Workbench
 from workbench.visitor import Visitor
-
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
 
 
 @pytest.fixture(scope="package")
@@ -23,11 +17,8 @@ def bench(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def chromium():
-    if not CHROMIUM and not os.environ.get("CI"):
-        pytest.skip("needs Chromium on PATH")
     expect.set_options(timeout=60_000)
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
+    yield from launched()
 
 
 @pytest.fixture
