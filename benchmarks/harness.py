@@ -30,22 +30,30 @@ class Timing:
         return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
-def measure(command: list[object], repeats: int = 3) -> Timing:
-    """The median wall time and the highest peak memory of a command."""
+def in_turns(*commands: list[object], repeats: int = 3) -> list[Timing]:
+    """Each command's median wall time and highest peak memory, when they run in alternation."""
     # Installing compiles the peers. A checkout may have no bytecode, or stale bytecode.
     compileall.compile_dir(ROOT / "src", quiet=1)
+    rounds = [list(map(_once, commands)) for _ in range(repeats)]
+    return [
+        Timing(statistics.median(run.seconds for run in own), max(run.megabytes for run in own))
+        for own in zip(*rounds, strict=True)
+    ]
+
+
+def measure(command: list[object], repeats: int = 3) -> Timing:
+    return in_turns(command, repeats=repeats)[0]
+
+
+def _once(command: list[object]) -> Timing:
     # fg-data-profiling reports its usage to its vendor unless this is set.
     environment = os.environ | {"YDATA_PROFILING_NO_ANALYTICS": "1"}
-    line = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
-    times, peaks = [], []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        done = subprocess.run(line, capture_output=True, text=True, env=environment)
-        times.append(time.perf_counter() - start)
-        if done.returncode:
-            sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
-        peaks.append(int(done.stdout) / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
-    return Timing(statistics.median(times), max(peaks))
+    line, start = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)], time.perf_counter()
+    done = subprocess.run(line, capture_output=True, text=True, env=environment)
+    seconds = time.perf_counter() - start
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
+    return Timing(seconds, int(done.stdout) / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
 
 
 def peer(script: str, *arguments: object) -> list[object]:

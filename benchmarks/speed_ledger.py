@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import STATWRIGHT, measure, peer, scratch, versus
+from harness import STATWRIGHT, in_turns, peer, scratch, versus
 
 # It reads only the columns that it needs, and is spared the tests and the charts.
 TREND = """
@@ -66,15 +66,9 @@ def main(rows: int) -> None:
             ),
             "diff": ([old, new, "--key", "id"], peer(DIFF, old, new)),
         }
-        for verb, (arguments, theirs) in works.items():
-            ours = measure([*STATWRIGHT, verb, *arguments])
-            versus(
-                f"{verb}, {rows:,} rows",
-                ours,
-                "pandas",
-                measure(theirs, 1 if verb == "diff" else 3),
-                2,
-            )
+        for verb, (arguments, script) in works.items():
+            ours, theirs = in_turns([*STATWRIGHT, verb, *arguments], script, repeats=5)
+            versus(f"{verb}, {rows:,} rows", ours, "pandas", theirs, 2)
 
 
 if __name__ == "__main__":

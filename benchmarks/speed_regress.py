@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import STATWRIGHT, measure, peer, scratch, versus
+from harness import STATWRIGHT, in_turns, measure, peer, scratch, versus
 
 PREDICTORS = 19
 # The peer does the same work: the fit, HC3 errors, Breusch-Pagan and residual normality. Its VIF
@@ -54,8 +54,8 @@ def main(rows: int, births: str | None) -> None:
         for work, path, script, target in zip(
             ("linear", "logistic"), paths, (LINEAR, LOGISTIC), (7, 4), strict=True
         ):
-            ours = measure([*STATWRIGHT, "regress", path, "y ~ .", "--json", "--no-challenge"])
-            theirs = measure(peer(script, path), repeats=1)
+            line = [*STATWRIGHT, "regress", path, "y ~ .", "--json", "--no-challenge"]
+            ours, theirs = in_turns(line, peer(script, path))
             versus(f"{work}, {rows:,} × {PREDICTORS + 1}", ours, "statsmodels", theirs, target)
             ratio = theirs.megabytes / ours.megabytes
             verdict = f" (target 1/10, {'met' if ratio >= 10 else 'NOT MET'})" * (work == "linear")
