@@ -120,7 +120,7 @@ def test_thin_grades_are_pooled_and_not_hidden():
     sizes, bad = [900, 700, 400, 200, 15, 12, 8], [9, 21, 24, 20, 4, 4, 4]
     outcome = np.concatenate([np.arange(n) < k for n, k in zip(sizes, bad, strict=True)])
     data = {"grade": np.repeat(list("ABCDEFG"), sizes), "default": outcome}
-    assert "34% where it is E to G" in opening(on(data, "default"))  # 12 of 35
+    assert "34.3% where it is E to G" in opening(on(data, "default"))  # 12 of 35
 
 
 def test_the_opening_agrees_with_the_model():
@@ -208,7 +208,7 @@ def test_units_of_unlike_size_are_related_by_their_relative_changes():
     output = 70 * size * np.exp(moves / 2 + rng.normal(0, 0.003, 360))
     said = opening(on(keys | {"staff": 9 * size * np.exp(moves), "output": output}, "output"))
     assert "When staff rises by 10%, output rises by 4." in said  # The root of 1.1 is 1.049.
-    assert "output goes with staff" in said
+    assert "output goes with staff" not in said  # That would be taken to be of their levels.
 
 
 def test_runs_of_years_are_not_months():

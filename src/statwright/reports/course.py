@@ -15,7 +15,7 @@ from statwright.reports.profile_text import with_unit
 from statwright.table.column import Column
 from statwright.table.periods import period_numbers
 
-_FEWEST_YEARS, _LONG, _NOTABLE, _DRIFT = 8, 20, 0.1, 0.9
+_FEWEST_YEARS, _LONG, _NOTABLE, _DRIFT, _DRAWN_OUT = 8, 20, 0.1, 0.9, 1.2
 
 
 def periods_to_an_end(series: TimeSeries, count: int) -> int:
@@ -54,7 +54,26 @@ class Course:
         return periods_to_an_end(self.series, len(self.values))
 
     def ends(self, size: int) -> tuple[float, float]:
-        return float(self.values[:size].mean()), float(self.values[-size:].mean())
+        return self._mean(slice(size)), self._mean(slice(-size, None))
+
+    def _mean(self, part: slice) -> float:
+        return float(np.average(self.values[part], weights=self._weights[part]))
+
+    @lazy
+    def _weights(self) -> Floats:
+        """Where a period's figure is the mean of the rows that fell in it, how many did."""
+        series = self.series
+        is_pooled = series.pools_times and not series.measure.adds_up
+        return series.counts[self.known] if is_pooled else np.ones(len(self.known))
+
+    def _stretches(self, size: int) -> tuple[str, str]:
+        """The first and the last so many periods, by their dates if gaps draw them out."""
+        parts = self.known[:size], self.known[-size:]
+        if max(map(np.ptp, parts)) < _DRAWN_OUT * size:
+            return f"in the first {size} {self.noun}s", f"in the last {size}"
+        name = self.series.schedule.name
+        first, last = (f"from {name(int(own[0]))} to {name(int(own[-1]))}" for own in parts)
+        return first, last
 
     @property
     def has_moved(self) -> bool:
@@ -96,7 +115,7 @@ class Course:
         size, moves = third if is_by_thirds else self.size, moves or drifts
         told: list[int] = []
         if step:
-            before, after = (self.said(own.mean()) for own in np.split(values, [step]))
+            before, after = (self.said(self._mean(own)) for own in (slice(step), slice(step, None)))
             last = self.series.schedule.name(int(self.known[step - 1]))
             yield f"{averaged} {before}{each} up to {last}, and {after} after that."
         elif turns:
@@ -104,15 +123,15 @@ class Course:
             yield f"{subject} went {self._path(values[told], list(map(self.when, told)))}."
         elif (moves or self.has_moved) and size > 1 and not cycle:
             first, last = map(self.said, self.ends(size))
-            start = f"{first}{each} in the first {size} {noun}s"
-            yield f"{averaged} {start}, and {last} in the last {size}."
+            start, end = self._stretches(size)
+            yield f"{averaged} {first}{each} {start}, and {last} {end}."
         elif ((moves and is_yearly) or self.has_moved) and not cycle:
             told, (first, last) = [0, len(values) - 1], map(self.said, self.ends(1))
             pace = "" if is_paced else self._pace()
             yield f"{subject} went from {first} {self.when(0)} to {last} {self.when(-1)}{pace}."
         else:
             span = words.counted(len(values), noun)
-            yield f"{averaged} {self.said(values.mean())}{each} over {span}."
+            yield f"{averaged} {self.said(self._mean(slice(None)))}{each} over {span}."
         if cycle:
             yield f"It rises and falls about every {words.counted(cycle, noun)}."
         yield from self._extremes(told)
@@ -125,14 +144,14 @@ class Course:
         return f"from {first} {words.listing(legs)}"
 
     def _extremes(self, told: list[int]) -> Iterator[str]:
-        """Not one that is hardly beyond a figure that is already ``told``."""
+        """Not one that is hardly beyond a figure that is already ``told``, or is of few rows."""
         values = self.values
         ends = {"highest": int(values.argmax()), "lowest": int(values.argmin())}
         if extremes := [
             f"{word} {self.when(at)} ({self.said(values[at])})"
             for word, at in ends.items()
             if np.all(np.abs(values[told] - values[at]) > _NOTABLE * np.ptp(values))
-            if np.sum(values == values[at]) == 1
+            if np.sum(values == values[at]) == 1 and 2 * self._weights[at] > self._weights.mean()
         ]:
             yield f"It was {words.listing(extremes)}."
 

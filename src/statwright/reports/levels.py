@@ -23,7 +23,7 @@ from statwright.reports.weighted import UnderWeights
 from statwright.table.table import Table
 
 _MANY_ZEROS, _MOST_SEGMENTS, _MOST_LABELS, _LOPSIDED = 0.2, 200, 5, 1.25
-_FIRST_YEAR = 1000
+_FIRST_YEAR, _MANY_ROWS, _DOMINANT = 1000, 20, 0.4
 
 
 def rows_called(table: Table) -> str:
@@ -79,6 +79,10 @@ def level_of(table: Table, name: str, weights: str | None = None) -> str:
     if column.type == "date":
         return f"{lead}{name} runs from {low} to {high}, and its median is {middle_said}."
     whole = f"{lead}{name} averages {mean_said} over {rows} and runs from {low} to {high}"
+    is_summed = tally.low >= 0 and tally.n >= _MANY_ROWS and not (weights or table.counts_in)
+    if is_summed and tally.high > _DOMINANT * (total := moments.mean * tally.n):
+        share = words.percent(tally.high / total, 0)
+        return f"{whole}. One row holds {share} of the total, and the median is {middle_said}."
     if (
         tally.low == 0
         and (zeros := tally.count_below([0], inclusive=True)[0] / tally.n) > _MANY_ZEROS
@@ -97,7 +101,8 @@ def survival_of(curves: Curves) -> str:
     known = [row for row in curve.at if not np.isnan(row["survival"])]
     if np.isnan(curve.median[0]) and known:
         time, left = with_unit(curves.column, known[-1]["time"]), known[-1]["survival"]
-        said += f"An estimated {words.percent(left, 0)} are without it at {own.duration} {time}."
+        reached = f"By the time {own.duration} reaches {time}"
+        said += f"{reached}, an estimated {words.percent(left, 0)} are still free of it."
     else:
         said += display.medians(curves)
     return said + f" That estimate is weighted by {curves.roles.weights}." * bool(
@@ -118,7 +123,7 @@ class TotalByGroup:
 
     @classmethod
     def of(cls, table: Table, name: str, by: str, *, private: bool) -> Self | None:
-        """None unless the parts make a whole."""
+        """None unless the parts make a whole, and no one row could decide which is greatest."""
         amounts = partial(Amounts.of, table, by, number=name, most=_MOST_SEGMENTS + 1)
         sums, averages, drawn = table.together(
             amounts, partial(amounts, statistic="mean"), partial(amounts, most=12)
@@ -131,6 +136,8 @@ class TotalByGroup:
         if private and not np.all(sizes > FEWEST_SHOWN - 0.5):
             return None
         order = np.argsort(-totals, kind="stable")
+        if whole.high > _DOMINANT * totals.max() and whole.high > np.ptp(totals[order[:2]]):
+            return None
         return cls(
             name,
             by,

@@ -60,10 +60,8 @@ def link_told(
         profile = replace(profile, groups=_modelled(profile))
     is_pair = len(profile.groups) == len(table.tally(name)) == 2 and profile.by == name
     higher = profile.extremes[1].label if is_pair else ""
-    is_steady = len(profile.groups) == 2 or profile.shape in ("rises", "falls", "cliff")
-    return LinkTold(
-        contrast(profile), _chart(profile) if profile.groups else None, higher, is_steady
-    )
+    chart = _chart(profile) if profile.groups else None
+    return LinkTold(contrast(profile), chart, higher, profile.has_direction)
 
 
 def _modelled(profile: Profile) -> dict[str, ProfilePoint]:
@@ -119,25 +117,30 @@ def _chart(profile: Profile) -> Chart:
 
 
 def _of_duration(table: Table, follow_up: FollowUp, name: str, *, private: bool) -> LinkTold:
-    spans = dict[str, ProfileSpan]()
+    spans, is_pair = dict[str, ProfileSpan](), len(table.tally(name)) == 2
     if not table.column(name).is_labelled:
         table, spans = in_bins(table, name, _CURVES + (len(table.tally(name)) == _CURVES + 1))
     curves = Curves.of(table, follow_up, name)
     solid = [curve for curve in curves.groups if curve.n >= FEWEST_SHOWN]
     groups = [replace(c, label=spans[c.label].label) if spans else c for c in solid]
     curves = replace(curves, groups=groups)
-    sentence = f"{follow_up.duration} varies with {name}."
+    sentence, longer = f"{follow_up.duration} varies with {name}.", ""
     if len(groups) > 1:
-        sentence = _longest_and_shortest(curves)
+        sentence, longer = _longest_and_shortest(curves)
+    longer *= is_pair
     # Each step of a curve is a row's own time.
     if private or not groups:
-        return LinkTold(sentence, None)
+        return LinkTold(sentence, None, longer)
     chart = display.curve_chart(curves)
-    return LinkTold(sentence, replace(chart, caption=chart.caption + display.allowed_for(curves)))
+    caption = chart.caption + display.allowed_for(curves)
+    return LinkTold(sentence, replace(chart, caption=caption), longer)
 
 
-def _longest_and_shortest(curves: Curves) -> str:
-    """By their medians, or else by how many last until a time that every curve reaches."""
+def _longest_and_shortest(curves: Curves) -> tuple[str, str]:
+    """A sentence, and the label of the longest.
+
+    They go by their medians, or else by how many last until a time that every curve reaches.
+    """
     # A median that is not reached lies beyond all that are.
     low, *_, high = sorted(curves.groups, key=lambda c: (np.fmin(c.median[0], inf), c.mean.value))
     column, gap = curves.column, high.median[0] - low.median[0]
@@ -149,12 +152,13 @@ def _longest_and_shortest(curves: Curves) -> str:
     elif len(known) and np.ptp(left := shares[:, known[-1]]):
         high, low = curves.groups[int(left.argmax())], curves.groups[int(left.argmin())]
         time, shorter = with_unit(column, high.at[known[-1]]["time"]), words.percent(left.min(), 0)
-        said = f"At {column.name} {time}, {words.percent(left.max(), 0)} are without the event"
+        reached = f"By the time {column.name} reaches {time}"
+        said = f"{reached}, {words.percent(left.max(), 0)} are still free of the event"
     elif np.isnan(high.median[0]) and not np.isnan(low.median[0]):
         said, shorter = f"Median {column.name} is not reached", with_unit(column, low.median[0])
     else:
-        return f"{column.name} varies with {curves.by}."
+        return f"{column.name} varies with {curves.by}.", ""
     return (
         f"{said} where {curves.by} is {words.shortened(high.label)}, against {shorter} where it is "
         f"{words.shortened(low.label)}."
-    )
+    ), high.label

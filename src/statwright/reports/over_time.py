@@ -215,7 +215,8 @@ def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:
         return bool(np.ptp(one.effects) > min(slight / 2, abs(one.level) / 20))
 
     has_break = any(one.p_value < _CLEAR and is_large(one) for one in pattern.breaks)
-    is_drift_whole = has_break or not pattern.breaks
+    # After a turn, the break's own sentence has the slope, and the model's may outlast it.
+    is_drift_whole = (has_break and pattern.drift.since is None) or not pattern.breaks
     unusual = (one for one in pattern.unusual if abs(one.value - one.expected) > 2 * slight)
     pattern = replace(
         pattern,

@@ -231,7 +231,10 @@ class Panel:
         if len(order) > _MOST_LISTED:
             low = f"{rest[-1][0]} where {by} is {labels[order[-1]]}"
             return f"Mean {name} runs from {low}, up to {high} where it is {labels[highest]}."
-        others = (f"{mean} for {names[at]}" for mean, at in rest)
+        others = (
+            f"{mean} {'where it is' if labels[at].isdecimal() else 'for'} {labels[at]}"
+            for mean, at in rest
+        )
         return (
             f"Mean {name} is {words.listing([f'{high} where {by} is {labels[highest]}', *others])}."
         )

@@ -7,11 +7,11 @@ import numpy as np
 
 from statwright.charting.common import shown
 from statwright.core import words
-from statwright.reports.profiles import Profile, ProfilePoint, is_code
+from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint, ProfileSpan
 from statwright.table.column import Column
 
-_BEFORE_A_NUMBER, _MOST_TIED, _MOST_LISTED, _STEADY = "$€£¥₹", 3, 6, 0.7
-_SOLID = 30
+_BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
+_SOLID, _RARE = 30, 0.03
 
 
 def with_unit(column: Column, value: float, spread: float | None = None) -> str:
@@ -38,13 +38,18 @@ def subject_of(profile: Profile) -> str:
 
 def contrast(profile: Profile) -> str:
     """The true extremes, and the shape between them if it has a name."""
-    return _of_shape(profile) + _of_means(profile)
+    return re.sub(r"\.\.$", ".", _of_shape(profile)) + _of_means(profile)
+
+
+def is_its_name(label: str, name: str) -> bool:
+    """Such a label needs no column's name before it."""
+    return label.casefold() == name.casefold()
 
 
 def _of_means(profile: Profile) -> str:
     """Of a few groups whose medians hide what their long tails do."""
     points = profile.compared
-    is_few = 1 < len(points) <= _MOST_LISTED and all(p.span.first == p.span.last for p in points)
+    is_few = 1 < len(points) <= MOST_LISTED and all(p.span.first == p.span.last for p in points)
     if profile.kind != "median" or not is_few or min(point.n for point in points) < _SOLID:
         return ""
     low, high = profile.extremes
@@ -66,7 +71,9 @@ def _of_shape(profile: Profile) -> str:
     low, high = ends
 
     def where(point: ProfilePoint, called: str = "it") -> str:
-        return f"{_figure(profile, point)} where {called} is {words.shortened(point.label)}"
+        is_bare = any(is_its_name(label, name) for label in profile.groups)
+        which = "for" if is_bare else f"where {called} is"
+        return f"{_figure(profile, point)} {which} {words.shortened(point.label)}"
 
     def with_equals(point: ProfilePoint, called: str = "it") -> str:
         tied = [words.shortened(p.label) for p in profile.compared if p.value == point.value]
@@ -94,32 +101,33 @@ def _of_shape(profile: Profile) -> str:
     if len(profile.compared) == 2:
         return f"{subject} is {where(high, name)}, against {where(low)}."
     thin, points = ", small groups aside" * profile.has_thin_extremes, profile.compared
-    are_single = all(p.span.first == p.span.last for p in points)
-    is_few = len(points) <= _MOST_LISTED and are_single
-    if profile.is_ordered and len(points) > 3 and not (is_few or (is_code(name) and are_single)):
+    if not profile.is_listed:
         # The extremes of uneven bins are picked by chance, so the ends are told first.
-        start, *_, end = points
-        values, sizes = np.array([(point.value, point.n) for point in points]).T
-        spreads = np.cov(np.arange(len(points)), values / abs(values).max(), aweights=sizes)
-        drift = spreads[0, 1] / np.sqrt(spreads[0, 0] * spreads[1, 1])
-        gap, whole = end.value - start.value, high.value - low.value
-        if abs(drift) > _STEADY and gap * np.sign(drift) > whole / 3:
-            way, figures = "rise" if drift > 0 else "fall", f"{where(start, name)}, to {where(end)}"
+        (start, *_, end), whole = points, high.value - low.value
+        if profile.tends:
+            way = "rise" if end.value > start.value else "fall"
+            figures = f"{where(start, name)}, to {where(end)}"
             return f"{subject} tends to {way} with {name}, though unevenly: from {figures}."
         for step in range(1, 1 + len(points) // 3):
-            later = sorted(points[step:], key=lambda point: point.value)
-            is_level = later[-1].value - later[0].value < whole / 2 and start in ends
-            if len(later) > 4 and is_level and points[step] != later[-1 if start == high else 0]:
+            if band := _band(profile, points[step:], start):
                 way = "falls" if start == high else "rises"
-                band = f"between {_figure(profile, later[0])} and {_figure(profile, later[-1])}"
                 early = f"from {where(start, name)} to {where(points[step])}"
                 return f"{subject} {way} {early}, and then stays {band}."
+            if band := _band(profile, points[-step - 1 :: -1], end):
+                way = "rises" if end == high else "falls"
+                level = ProfileSpan(start.span.first, points[-step - 1].span.last).label
+                return (
+                    f"{subject} stays {band} where {name} is {words.shortened(level)}, and then "
+                    f"{way} to {where(end)}."
+                )
         inner = (p for p in ends if min(abs(p.value - e.value) for e in (start, end)) > whole / 5)
         told = [p for p in points if p in (start, end)] + list(inner)
         first, *rest = sorted(told, key=points.index)
         figures = words.listing([where(first, name), *map(where, rest)])
+        if len(told) == 2:
+            return f"{subject} is {figures}, and uneven in between."
         return f"{subject} moves unevenly with {name}: {figures}."
-    if is_few or len(points) == 3:
+    if len(points) <= MOST_LISTED:
         is_in_order = profile.is_ordered or all(re.match(r"\d+\D", p.label) for p in points)
         first, *rest = points if is_in_order else sorted(points, key=lambda p: -p.value)
         is_worded = all(point.label[:1].isalpha() for point in rest)
@@ -129,6 +137,15 @@ def _of_shape(profile: Profile) -> str:
         )
         return f"{subject} is {words.listing([where(first, name), *others])}{thin}."
     return f"{subject} runs from {with_equals(low, name)}, up to {with_equals(high)}{thin}."
+
+
+def _band(profile: Profile, points: Sequence[ProfilePoint], apart: ProfilePoint) -> str:
+    """The range of points that stay level, and that run away from an extreme which is ``apart``."""
+    (low, high), (least, *_, most) = profile.extremes, sorted(points, key=lambda p: p.value)
+    is_level = most.value - least.value < (high.value - low.value) / 2 and apart in (low, high)
+    if len(points) > 4 and is_level and points[0] != (most if apart == high else least):
+        return f"between {_figure(profile, least)} and {_figure(profile, most)}"
+    return ""
 
 
 def between_units(profile: Profile) -> str:
@@ -144,12 +161,20 @@ def between_units(profile: Profile) -> str:
 def _figure(profile: Profile, point: ProfilePoint) -> str:
     low, high = profile.extremes
     if profile.kind == "share":
-        return words.percent(point.value, 0 if high.value - low.value > 0.1 else 1)
+        is_coarse = high.value - low.value > 0.1 and not 0 < low.value < _RARE
+        return words.share(point.value, 0 if is_coarse else 1)
     return with_unit(profile.target, point.value, high.value - low.value)
 
 
-def verdict(p_value: float, held: Sequence[str] = (), *, is_clear: bool = False) -> str:
-    """What follows a link that is not plainly clear, in both reports alike."""
+def verdict(
+    p_value: float, held: Sequence[str] = (), *, is_clear: bool = False, of_trend: bool = False
+) -> str:
+    """What follows a link that is not plainly clear, in both reports alike.
+
+    A test ``of_trend`` says nothing of figures that go up and down.
+    """
+    if of_trend:
+        return " No steady rise or fall is clear."
     said = "the evidence for that is only modest" if p_value < 0.05 else "that could be chance"
     said = "that is clear" if is_clear else said
     return (

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from statwright.charting.common import MOST_TOLD, Groups, grouped, shown, tallies
+from statwright.core import words
 from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.in_step import in_step
@@ -28,7 +29,7 @@ from statwright.table.table import Table
 
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
 _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
-_LEAST_SIDE = 0.07
+_LEAST_SIDE, _STEADY, _GROUPED, MOST_LISTED = 0.07, 0.7, 10_000, 6
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
     r"|no answer|\(rare labels\)|"
@@ -131,8 +132,7 @@ class Profile:
         """Not the labels that only say "not applicable", nor groups too thin to be an extreme."""
         points = [p for p in self.points if self.is_ordered or not self._says_nothing(p.label)]
         points = points if len(points) > 1 else self.points
-        usual = float(np.median([point.n for point in points] or [0]))
-        fewest = min(30 if self.kind == "share" else 10, usual / 3)
+        fewest = fewest_compared([point.n for point in points], of_shares=self.kind == "share")
         return (
             points if len(points) < 3 or self.is_ordered else [p for p in points if p.n >= fewest]
         )
@@ -169,6 +169,30 @@ class Profile:
         )
         beyond = any(not low.value <= point.value <= high.value for point in thin)
         return beyond or (self.cut and len(self.compared) > 2)
+
+    @property
+    def has_direction(self) -> bool:
+        return len(self.groups) == 2 or self.shape in ("rises", "falls", "cliff") or self.tends
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is told group by group, and not as a course along the column."""
+        points = self.compared
+        are_single = all(p.span.first == p.span.last for p in points)
+        is_few = are_single and (len(points) <= MOST_LISTED or is_code(self.by))
+        return is_few or len(points) <= 3 or not self.is_ordered
+
+    @property
+    def tends(self) -> bool:
+        """Whether an uneven course still leads from one end to the other."""
+        if self.shape != "uneven" or self.is_listed:
+            return False
+        values, sizes = np.array([(point.value, point.n) for point in self.points]).T
+        gap, places = values[-1] - values[0], np.arange(len(values), dtype=np.float64)
+        if not abs(gap) > np.ptp(values) / 3:
+            return False
+        is_same_way = gap * np.cov(places, values / abs(values).max(), aweights=sizes)[0, 1] > 0
+        return bool(is_same_way) and _left_by(places, values, sizes) < 1 - _STEADY**2
 
     @lazy
     def shape(self) -> Shape:
@@ -216,6 +240,11 @@ class Profile:
         step, *lines = (_left_by(np.array(form, np.float64), values, sizes) for form in forms)
         is_sharp = step <= min(0.15, min(lines) / 3)
         return (_pooled(points[:at]), _pooled(points[at:])) if is_sharp else None
+
+
+def fewest_compared(sizes: Sequence[float], *, of_shares: bool) -> float:
+    """The rows that a group needs, to be told as an extreme among groups of these sizes."""
+    return min(30 if of_shares else 10, float(np.median(sizes or [0])) / 3)
 
 
 def _left_by(x: Floats, y: Floats, sizes: Floats) -> float:
@@ -266,23 +295,15 @@ def in_bins(
 ) -> tuple[Table, dict[str, ProfileSpan]]:
     """An ordered column as a few groups. Of few values, only thin neighbours are pooled."""
     column, tally = table.column(name), table.tally(name)
-    # Much may happen in the first few weeks, which wide bins would pool away.
-    is_timed = is_occasion(name) and 10 * len(tally) <= tally.n
-    is_stepped = (
-        column.is_labelled or is_timed or (tally.is_whole and len(tally) <= _MOST_STEPS + 4)
-    )
-    if (is_stepped and len(tally) <= _MOST_POOLED) or len(tally) <= 6:
-        steps = np.clip(tally.n // 15, 6, _MOST_STEPS + 8 * (tally.n >= _LONG or is_timed))
-        cuts = _between_solid_groups(tally.loaded(), most or int(steps))
-    else:
-        bins = np.clip(tally.n // 8, 2, most or (10 if tally.n >= _LONG else 5))
-        cuts = even_cuts(tally, int(bins))
+    cuts = cuts_of(column, tally, most)
     starts = np.append(tally.low, tally.value_at(tally.places_below(cuts, inclusive=True)))
     ends = np.append(cuts, tally.high)
     spread = float(np.diff(ends).min()) if len(cuts) else None
 
     def said(value: float) -> str:
         own = spread and max(spread, abs(value) / 1e6)
+        if column.type == "number" and max(tally.high, -tally.low) >= _GROUPED:
+            return words.number(value, spread=own)
         return column.levels[int(value)] if column.is_labelled else shown(column, value, own)
 
     def place(low: float, high: float) -> float:
@@ -298,6 +319,18 @@ def in_bins(
         for at, (low, high) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True))
     }
     return binned(table, name, cuts), spans
+
+
+def cuts_of(column: Column, tally: Tally, most: int | None = None) -> Floats:
+    # Much may happen in the first few weeks, which wide bins would pool away.
+    is_timed = is_occasion(column.name) and 10 * len(tally) <= tally.n
+    is_stepped = (
+        column.is_labelled or is_timed or (tally.is_whole and len(tally) <= _MOST_STEPS + 4)
+    )
+    if (is_stepped and len(tally) <= _MOST_POOLED) or len(tally) <= 6:
+        steps = np.clip(tally.n // 15, 6, _MOST_STEPS + 8 * (tally.n >= _LONG or is_timed))
+        return _between_solid_groups(tally.loaded(), most or int(steps))
+    return even_cuts(tally, int(np.clip(tally.n // 8, 2, most or (10 if tally.n >= _LONG else 5))))
 
 
 def _between_solid_groups(tally: Tally, most: int) -> Floats:

@@ -12,6 +12,7 @@ from statwright.methods.challenge.reversals import HeldFixed, Reversal
 from statwright.methods.challenge.trial import Objection
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import ReportRows
+from statwright.reports.told_gap import ToldGap
 from statwright.table.events import event_of
 from statwright.table.table import Table
 
@@ -33,37 +34,64 @@ class SecondLook:
 
     @property
     def clause(self) -> str:
-        return reversal_text.clause(self.held)
+        """It only ever weakens for the time."""
+        why = ", as the groups cover different times" * (self.held.fate == "weakens")
+        return _clause(self.held) + why
 
     def card(self, subject: str, anchor: str) -> Section:
         blocks: tuple[Block, ...] = self.objection.finding, *self.objection.charts
         return Section(f"A second look at {subject}", blocks, "card", anchor)
 
 
-def reversals_among(
-    table: Table,
-    pairs: Sequence[tuple[str, str]],
-    others: Sequence[str],
-    most_cases: int,
-    rows: ReportRows,
-) -> tuple[dict[tuple[str, str], SecondLook], str]:
-    """The pairs of an outcome and a predictor that are undone, and a sentence on the search."""
-    if not pairs:
-        return {}, ""
+def cases_for(
+    table: Table, pairs: Sequence[tuple[str, str]], others: Sequence[str], most: int, seed: int
+) -> TrialCases:
     progress.announce("Looking for reversals")
-    request, kept, found = rows.request, others[:_MOST_COLUMNS], {}
-    names = [*(name for pair in pairs for name in pair), *kept]
-    cases = TrialCases.of(table, names, request.seed, most_cases)
+    names = [*(name for pair in pairs for name in pair), *others[:_MOST_COLUMNS]]
+    return TrialCases.of(table, names, seed, most)
+
+
+def reversals_among(
+    cases: TrialCases, pairs: Sequence[tuple[str, str]], others: Sequence[str], rows: ReportRows
+) -> tuple[dict[tuple[str, str], SecondLook], str]:
+    """The pairs of an outcome and a predictor that are undone, and a sentence on the search.
+
+    Groups that were seen at different times are no fair match, so to lose half to those is enough.
+    """
+    kept, found = others[:_MOST_COLUMNS], {}
     for pair in pairs:
         apart = [name for name in kept if not any(rows.built.ties(name, own) for own in pair)]
-        if undone := reversals.search(cases, _claim(cases, *pair), apart, len(pairs)).found:
-            found[pair] = SecondLook.of(cases, undone, private=request.private)
+        claim = _claim(cases, *pair)
+        search = reversals.search(cases, claim, apart, len(pairs))
+        dated = (one for one in search.weakened if claim.x.names and one.strata.name == rows.time)
+        undone = [*search.found, *(one for one in dated if one.has_moved(search.needed))]
+        gap = ToldGap.of(cases, claim) if undone else None
+        if undone := [one for one in undone if gap and gap.bears_out(one)]:
+            found[pair] = SecondLook.of(cases, undone, private=rows.request.private)
     which = (
         "each other column" if len(kept) == len(others) else f"each of {len(kept)} other columns"
     )
     sample = f", in a random sample of {cases.batch.n:,} rows" if cases.is_sample else ""
     leading = "The leading link was" if len(pairs) == 1 else f"The {len(pairs)} leading links were"
     return found, f"{leading} searched for a reversal by holding {which} fixed in turn{sample}."
+
+
+def lost_to(
+    cases: TrialCases, target: str, name: str, others: Sequence[str], *, may_reverse: bool
+) -> str:
+    """A clause on the few of the ``others`` that together take over half of a link, if any do."""
+    if not {name, *others} <= {*cases.batch.columns}:
+        return ""
+    gap = ToldGap.of(cases, _claim(cases, target, name))
+    held = gap.lost_to(others, may_reverse=may_reverse) if gap else None
+    return _clause(held) if held else ""
+
+
+def _clause(held: HeldFixed) -> str:
+    """An interval that takes in 0 is no proof of nothing, so only the loss in size is told."""
+    if held.fate == "weakens":
+        return f"loses over half its size {reversal_text.once_held(held)}"
+    return reversal_text.clause(held)
 
 
 def masked_by(

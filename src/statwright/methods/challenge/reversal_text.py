@@ -126,12 +126,16 @@ def measure(claim: Claim, the: str = "the") -> str:
 
 
 def clause(held: HeldFixed, null: float = 0.0) -> str:
-    scope = "" if held.label is None else f", at least for {held.label}"
-    are = "are held fixed together" if held.beside else "is held fixed"
     fate = _FATES.get(held.fate) or _lessened(held, null)
     if held.fate == "vanishes" and (held.within - null) / (held.overall - null or 1) < -LEFT:
         fate = "vanishes"
-    return f"{fate} once {words.listing(held.columns, most=4)} {are}{scope}"
+    return f"{fate} {once_held(held)}"
+
+
+def once_held(held: HeldFixed) -> str:
+    scope = "" if held.label is None else f", at least for {held.label}"
+    are = "are held fixed together" if held.beside else "is held fixed"
+    return f"once {words.listing(held.columns, most=4)} {are}{scope}"
 
 
 def _lessened(held: HeldFixed, null: float) -> str:

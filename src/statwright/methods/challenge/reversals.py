@@ -14,7 +14,6 @@ from statwright.core.rows import Row
 from statwright.methods.challenge import rivals
 from statwright.methods.challenge.claim import Claim, ClaimRows, TrialCases
 from statwright.methods.challenge.strata import Strata, is_unit, strata_of
-from statwright.methods.restating.timing import is_background
 from statwright.methods.verdict import Interval
 from statwright.numerics.arrays import Flags, Ints
 from statwright.numerics.slopes import Slope, midranks
@@ -204,7 +203,7 @@ def judged(cases: TrialCases, found: Reversal, needed: float) -> Reversal | None
     names, claim = found.strata.names, found.claim
     follows = _follows_the_outcome(found) and not (found.is_opposite or _tells_more_of_x(found))
     is_alike = any(rivals.is_like_the_outcome(cases, claim, name) for name in names)
-    if is_alike or (follows and not all(map(is_background, names))):
+    if is_alike or (follows and not all(rivals.is_given(cases, name) for name in names)):
         return replace(found, fate="open")
     if is_undone:
         return replace(found, fate="reverses" if found.is_opposite else "vanishes")
@@ -288,7 +287,7 @@ def _is_copy(cases: TrialCases, found: Reversal) -> bool:
         is_repeat = (
             unexplained < 1 - REPEAT
             and _follows_the_outcome(found)
-            and not is_background(found.strata.name)
+            and not rivals.is_given(cases, found.strata.name)
         )
         if unexplained <= 1e-9 or is_behind or is_repeat:
             return True

@@ -103,6 +103,11 @@ def restates(cases: TrialCases, claim: Claim, name: str, among: Flags) -> bool:
     return len(rows) > 1 and any(either_restates((side, False), other, counts) for side in sides)
 
 
+def is_given(cases: TrialCases, name: str) -> bool:
+    """Whether a column is a date or is named as background, so that it follows from no outcome."""
+    return cases.table.column(name).type == "date" or timing.is_background(name)
+
+
 def is_measurement(cases: TrialCases, name: str) -> bool:
     """Whether a column is a number that nothing in its name puts before the rest."""
     is_number = cases.table.column(name).type == "number" and not is_unit(cases, name)

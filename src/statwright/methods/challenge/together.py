@@ -16,7 +16,6 @@ from statwright.methods.challenge.strata import (
     labels_of,
     strata_of,
 )
-from statwright.methods.restating.timing import is_background
 from statwright.numerics.arrays import Ints
 
 _MOST_WIDTH, _MOST_CELLS, _CASES_EACH = 120, 2_000_000, 4
@@ -135,7 +134,7 @@ def _candidate(cases: TrialCases, own: ClaimRows, name: str) -> _Candidate | Non
 def _is_copy(cases: TrialCases, claim: Claim, own: ClaimRows, one: _Candidate) -> bool:
     if max(one.of_y, one.of_x) < _NO_COPY:
         return False
-    follows = one.of_x < own.slope.correlation**2 and not is_background(one.name)
+    follows = one.of_x < own.slope.correlation**2 and not rivals.is_given(cases, one.name)
     if (claim.y.names and one.of_y > BEHIND) or (follows and one.of_y > REPEAT):
         return True
     return rivals.restates(cases, claim, one.name, own.among)

@@ -25,13 +25,13 @@ def counted_units(column: str, count: float) -> str:
     """So many units, by the noun in their column's name if it has one.
 
     >>> counted_units("Subject", 27), counted_units("id", 16)
-    ('27 subjects', '16 units of id')
+    ('27 subjects', '16 values of id')
     """
     plural = units_called(column)
     return (
         f"{count:,.0f} {plural}"
         if plural and count != 1
-        else f"{words.counted(count, 'unit')} of {column}"
+        else f"{words.counted(count, 'value')} of {column}"
     )
 
 

@@ -1,6 +1,6 @@
 """A table of durations: how long they last, and what goes with that. This loads the models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from statwright.core import words
@@ -88,13 +88,29 @@ def _of_follow_up(
         points.append(point(link.sentence + verdict(one.p_value) * (one not in clear), _SURVIVAL))
         cards += [Section(one.column, (link.chart,), "card")] if link.chart else []
     if rest := {one.column: one.is_ordered * one.pair.estimate for one in clear if one not in told}:
-        points.append(point(further_links(target, rest), _SURVIVAL))
+        points.append(point(_of_the_rest(table, target, rest), _SURVIVAL))
     elif found and not clear and len(told) < len(found):
         tried = words.counted(len(found), "column")
         points.append(point(f"Of {tried} tried, none goes clearly with {target}.", _SURVIVAL))
     blocks: list[Block] = [] if private else [display.curve_chart(curves)]
     blocks += [Text(display.method_note(curves), "muted"), Section("", tuple(cards), "gallery")]
     return points, Section("Survival", tuple(blocks), anchor=_SURVIVAL, page_only=True)
+
+
+def _of_the_rest(table: Table, target: str, signs: Mapping[str, float]) -> str:
+    """Nothing rises with a flag."""
+    tallies = {name: table.tally(name) for name in signs if table.column(name).type == "number"}
+    flags = {
+        name: f"{name} is {words.as_written(tally.high if signs[name] > 0 else tally.low)}"
+        for name, tally in tallies.items()
+        if len(tally) == 2 and signs[name]
+    }
+    rest = {name: sign for name, sign in signs.items() if name not in flags}
+    said = [further_links(target, rest)] if rest else []
+    if flags:
+        lead = "It is" if rest else f"{target} is also"
+        said.append(f"{lead} longer where {words.listing(flags.values(), last='or')}.")
+    return " ".join(said)
 
 
 def _unlike(rows: ReportRows, found: Sequence[Association]) -> list[Association]:

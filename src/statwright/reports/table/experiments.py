@@ -13,14 +13,17 @@ from statwright.table.table import Table
 _CLEAR, _ANCHOR = 0.01, "interaction"
 
 
-def verdict_on(table: Table, rows: ReportRows, focus: Focus, name: str, p_value: float) -> str:
+def verdict_on(
+    table: Table, rows: ReportRows, focus: Focus, name: str, p_value: float, *, of_trend: bool
+) -> str:
     """What follows an unclear column's contrast. Blocks and other factors may hide its effect."""
+    alone = verdict(p_value, of_trend=of_trend)
     if not focus.subject or rows.found.glimpse.n < table.n or rows.roles.weights:
-        return verdict(p_value)
+        return alone
     others = [n for n in focus.measured if not rows.built.ties(n, focus.subject.name)]
     others = [n for n in others if rows.built.stand_ins.get(n) not in others]
     if len(others) > MOST_IN_DESIGN or not (focus.rate or (name in focus.factors and others[1:])):
-        return verdict(p_value)
+        return alone
     from statwright.reports.design import FactorTest
 
     if rate := focus.rate:
@@ -28,7 +31,7 @@ def verdict_on(table: Table, rows: ReportRows, focus: Focus, name: str, p_value:
     else:
         test = FactorTest.of(table, focus.subject.name, name, others, rows)
     if test is None:
-        return verdict(p_value)
+        return alone
     is_clear = test.p_value * max(len(focus.factors), 1) < _CLEAR
     return verdict(test.p_value, test.held, is_clear=is_clear)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from statwright.core import words
 from statwright.methods.association import Relationship
 from statwright.methods.restating.sample import rank_correlations
-from statwright.reports.profile_text import further_links
+from statwright.reports.profile_text import further_links, is_its_name
 from statwright.reports.profiles import Profile, event_in, leaning
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
@@ -17,7 +17,7 @@ def of_further_links(
     table: Table, rows: ReportRows, name: str, pairs: Mapping[str, Relationship]
 ) -> str:
     """The direction of each link. Of labels, it is the one with which the subject is highest."""
-    signs, higher, extremes = dict[str, float](), list[str](), dict[str, str]()
+    signs, higher, extremes = dict[str, float](), dict[str, str](), dict[str, str]()
     column, subject = table.column(name), name
     if column.type == "category" and len(table.tally(name)) > 2:
         return further_links(name, dict.fromkeys(pairs, 0))
@@ -25,7 +25,7 @@ def of_further_links(
         subject = f"The share with {name} = {event_in(column, table.tally(name).loaded())[1]}"
     for other, pair in pairs.items():
         if label := _higher_label(table, rows, name, other, pair):
-            higher.append(f"{other} is {words.shortened(label, 30)}")
+            higher[other] = words.shortened(label, 30)
         elif len(extremes) < _MOST_PROFILED and (ends := _extremes(table, rows, name, other)):
             extremes[other] = ends
         else:
@@ -33,11 +33,18 @@ def of_further_links(
     said = [further_links(subject, signs)] if signs else []
     if higher:
         lead = "It is" if signs else f"{subject} is also"
-        said.append(f"{lead} higher where {words.listing(higher[:_MOST_HIGHER], last='or')}.")
+        said.append(f"{lead} higher {_in_which(higher)}.")
     for other, ends in extremes.items():
         called = "it" if said else subject.replace("The share", "the share", 1)
         said.append(f"By {other}, {called} is {ends}.")
     return " ".join(said)
+
+
+def _in_which(labels: Mapping[str, str]) -> str:
+    told = list(labels.items())[:_MOST_HIGHER]
+    named = [f"{name} is {label}" for name, label in told if not is_its_name(label, name)]
+    bare = [f"for {label}" for name, label in told if is_its_name(label, name)]
+    return ", and ".join([f"where {words.listing(named, last='or')}"] * bool(named) + bare)
 
 
 def _extremes(table: Table, rows: ReportRows, name: str, other: str) -> str:

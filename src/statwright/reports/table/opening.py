@@ -233,10 +233,11 @@ def _of_unclear(
         )
         return "".join(effect.sentence + verdict(p_value) for effect in effects)
     weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
-    said = relationships_text.in_units(weighted, name, other, focus, private=private)
+    said, is_steady = relationships_text.in_units(weighted, name, other, focus, private=private)
     if said == f"{name} varies with {other}.":
         return ""
-    return said + experiments.verdict_on(table, rows, focus, other, p_value)
+    of_trend = not is_steady and table.column(other).type != "category"
+    return said + experiments.verdict_on(table, rows, focus, other, p_value, of_trend=of_trend)
 
 
 def _of_no_link(name: str, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:

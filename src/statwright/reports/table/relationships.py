@@ -19,7 +19,7 @@ from statwright.methods.restating.timing import (
 )
 from statwright.methods.structure.names import is_occasion
 from statwright.reports.rows import Honouring, ReportRows
-from statwright.reports.second_looks import SecondLook, reversals_among
+from statwright.reports.second_looks import SecondLook, cases_for, reversals_among
 from statwright.reports.subject import is_amount
 from statwright.reports.table.focus import Focus
 from statwright.reports.table.screening import every_pair
@@ -256,11 +256,14 @@ def _undone(
     # To hold an outcome fixed makes links of its own, but three or more classes are groups.
     if (subject := standard.subject) and len(table.column(subject).levels) < 3:
         held.discard(subject)
+    if not tried:
+        return {}, ""
     others, whole = (
         [n for n in analysable(table) if n in held],
         replace(table, structure=rows.roles),
     )
-    looks, scope = reversals_among(whole, list(tried), others, _MOST_SEARCHED, rows)
+    cases = cases_for(whole, list(tried), others, _MOST_SEARCHED, rows.request.seed)
+    looks, scope = reversals_among(cases, list(tried), others, rows)
     order = sorted(looks, key=lambda names: looks[names].held.fate != "reverses")
     return {tried[names]: looks[names] for names in order}, scope
 

@@ -44,7 +44,7 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
                 roles = honoured.table.structure if honoured and is_weighted else events.structure
                 other = pair.x if pair.y == subject else pair.y
                 own = replace(events, structure=roles)
-                return in_units(own, subject, other, focus, private=private)
+                return in_units(own, subject, other, focus, private=private)[0]
             is_vague = is_weighted and pair.measure != "spearman"
             return f"{pair.y} varies with {pair.x}." if is_vague else None
 
@@ -58,13 +58,18 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
     return table.each(one, found.charted, "Charting")
 
 
-def in_units(table: Table, subject: str, other: str, focus: Focus, *, private: bool) -> str:
+def in_units(
+    table: Table, subject: str, other: str, focus: Focus, *, private: bool
+) -> tuple[str, bool]:
+    """A sentence, and whether its figures go one way."""
     base = focus.rate.whole if focus.rate and subject == focus.rate.name else ""
     if not (table.structure.weights or base):
-        return contrast(Profile.of(table, subject, other, private=private))
+        profile = Profile.of(table, subject, other, private=private)
+        return contrast(profile), profile.has_direction
     from statwright.reports.modelled_profiles import link_told
 
-    return link_told(table, subject, other, "spearman", private=private, base=base).sentence
+    told = link_told(table, subject, other, "spearman", private=private, base=base)
+    return told.sentence, told.has_direction
 
 
 def _of_series(

@@ -9,7 +9,7 @@ from statwright.reports.target.associations import Association
 from statwright.reports.target.evidence import TargetEvidence
 
 SET_ASIDE, LEAKS, INTERACTION = "set-aside", "leaks", "interaction"
-_MOST_LISTED, _MOST_DRAWN = 12, 30
+_MOST_LISTED, _MOST_DRAWN, _MOSTLY = 12, 30, 0.8
 # Cohen's rule of thumb for a correlation.
 _GRADES = ((0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0.0, "very weak"))
 _WHEN_HELD = {
@@ -85,7 +85,10 @@ def _cards(evidence: TargetEvidence) -> list[Block]:
             Text(told.sentence),
             *filter(None, (told.chart, evidence.plots.get(name))),
         ]
-        tag = f"{grade(evidence, one.strength)}, {words.correlation(one.strength)}"
+        # A small group may differ greatly from the rest, and yet correlate little.
+        tally = evidence.table.tally(name)
+        word = f"{grade(evidence, one.strength)}, " * (tally.commonest.count <= _MOSTLY * tally.n)
+        tag = word + words.correlation(one.strength)
         if doubt := evidence.doubts.get(one.column):
             content.append(Text(f"But it {doubt.clause}.", link=evidence.doubt_anchor(one.column)))
         cards.append(

@@ -6,9 +6,6 @@ from statwright.core import words
 from statwright.methods.structure.names import is_occasion
 from statwright.methods.structure.text import Doubt
 from statwright.reports.target.associations import ERROR_RATE
-from statwright.reports.target.associations_text import (
-    grade,
-)
 from statwright.reports.target.evidence import TargetEvidence
 
 _FEW, _MOST_NAMED, _FEW_COLUMNS = 3, 5, 8
@@ -62,16 +59,13 @@ def _links(evidence: TargetEvidence) -> str:
             return f"{subject} goes with {both.along} and {both.by} together, not either alone."
         return _no_link(evidence, target)
     passed = *evidence.choice.repeats, *evidence.choice.siblings
-    news = [one.column for one in supported if one.column not in passed]
+    news = [one.column for one in supported if one.column not in evidence.choice.siblings]
+    # A link between changes may run against that of the levels, so it is not told by name alone.
+    if is_told and not held and all(one.pair.measure == "changes" for one in supported):
+        return ""
     if held or (len(news) <= _FEW and all(evidence.holds(name) for name in news)):
-        said = f"goes with {words.listing([*news, *held])}"
-        # No word for its strength is fair to a link between changes, or to a marginal one.
-        is_graded = len(news) == 1 and not (held or evidence.is_marginal(news[0]))
-        if is_graded and evidence.by_column[news[0]].pair.measure != "changes":
-            said = (
-                f"has a {grade(evidence, evidence.by_column[news[0]].strength)} link with {news[0]}"
-            )
-        return f"{subject} {said}{f', of {tried:,} columns tried' * (tried > _MOST_NAMED)}."
+        among = f", of {tried:,} columns tried" * (tried > _MOST_NAMED)
+        return f"{subject} goes with {words.listing([*news, *held])}{among}."
     if len(news) <= _FEW:
         return f"Taken one at a time, {target} goes with {words.listing(news)}."
     some = f"{len(supported):,} of the {tried:,}" if len(supported) < tried else f"all {tried:,}"

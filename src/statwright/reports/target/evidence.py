@@ -13,6 +13,7 @@ from statwright.core.charts import Figure
 from statwright.core.findings import Finding
 from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
+from statwright.methods.challenge.claim import TrialCases
 from statwright.methods.restating.construction import Construction
 from statwright.reports.column_story import ColumnStory
 from statwright.reports.design import FactorTest
@@ -22,7 +23,7 @@ from statwright.reports.modelled_profiles import LinkTold
 from statwright.reports.profiles import event_in
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, RowsTold
-from statwright.reports.second_looks import SecondLook
+from statwright.reports.second_looks import SecondLook, lost_to
 from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import ERROR_RATE, Association, detectable
 from statwright.reports.target.choosing import ColumnChoice, clear_among, first_of_each_kind
@@ -31,6 +32,8 @@ from statwright.table.table import Table
 # A column is told early if it has this share of the rows, or is a category this near the strongest.
 _BROAD, _CLOSE = 0.6, 0.7
 _MOST_TOLD, _FEW_COLUMNS, _NOTABLE, _MANY_LABELS = 3, 6, 0.1, 20
+# A p-value that only just crosses the line has hardly changed.
+_FADED = 0.15
 Run = TypeVar("Run", RegressionRun, LearningRun)
 
 
@@ -56,8 +59,8 @@ class TargetEvidence:
 
     The chosen columns have ``profiles``, and the first few ``plots`` of the rows behind them.
     ``leanings`` are links' signs, and the ``quiet`` columns show no link however they are looked
-    at. While it is in doubt how the target's times ended, ``if_so`` holds
-    the evidence under the likeliest reading.
+    at. The ``doubts`` were found in the ``cases``. While it is in doubt how the target's times
+    ended, ``if_so`` holds the evidence under the likeliest reading.
     """
 
     table: Table
@@ -76,6 +79,7 @@ class TargetEvidence:
     quiet: Sequence[str]
     built: Construction
     doubts: Mapping[str, SecondLook]
+    cases: TrialCases | None
     problems: Sequence[Finding]
     model: SubAnalysis[RegressionRun]
     prediction: SubAnalysis[LearningRun]
@@ -153,6 +157,25 @@ class TargetEvidence:
         """The model may hold a factor's own effects fixed, so it cannot speak against one."""
         fades = self.in_the_model.get(name) is False and name not in self.choice.factors
         return name not in self.doubts and name not in self.turned and not fades
+
+    def fate_of(self, name: str) -> str:
+        """A clause on what holding other columns fixed does to a link as it is told, if much.
+
+        A term may fall short in the model only for being a straight line, or for want of rows.
+        """
+        has_direction = self.profiles[name].has_direction
+        if doubt := self.doubts.get(name):
+            return doubt.clause * (has_direction or doubt.held.fate != "reverses")
+        if self.holds(name) or (run := self.model.run) is None:
+            return ""
+        others, is_turned = [n for n in self.in_the_model if n != name], name in self.turned
+        if self.cases:
+            may_reverse = is_turned and has_direction
+            return lost_to(self.cases, self.target, name, others, may_reverse=may_reverse)
+        if self.by_column[name].bends or not (is_turned or run.p_values[name] > _FADED):
+            return ""
+        fate = "reverses" if is_turned else "is no longer clear"
+        return f"{fate} with {words.listing(others, most=len(others))} held fixed" * bool(others)
 
     def p_value_of(self, name: str) -> float:
         return (self.factor_tests.get(name) or self.by_column[name]).p_value

@@ -19,7 +19,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.findings import Finding, gravest_first
 from statwright.core.spelling import option, read_option
 from statwright.methods.association import FEWEST_UNUSUAL, relate, varies
-from statwright.methods.challenge.claim import analysable
+from statwright.methods.challenge.claim import TrialCases, analysable
 from statwright.methods.features import with_row_numbers_as_identifiers
 from statwright.models.families import cox
 from statwright.models.families.registry import FAMILIES
@@ -35,7 +35,7 @@ from statwright.reports.profiles import leaning
 from statwright.reports.rates import EventRate
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, ReportRows
-from statwright.reports.second_looks import SecondLook, masked_by, reversals_among
+from statwright.reports.second_looks import SecondLook, cases_for, masked_by, reversals_among
 from statwright.reports.target import model, overview
 from statwright.reports.target.aside import ColumnsAside
 from statwright.reports.target.associations import Association, associations
@@ -82,7 +82,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     distinct = distinct_among(found, rows)
     choice = ColumnChoice.of(rated, target, distinct, rows, is_rate=bool(rate))
     free = [one for one in distinct if one.column not in choice.siblings]
-    doubts, searched = _doubts(rated, target, free, choice, aside.leaks, rows)
+    doubts, searched, cases = _doubts(rated, target, free, choice, aside.leaks, rows)
     tests = choice.tests(coded, target, rate, rows)
     # The model takes the supported columns, and those that others had masked.
     hidden = [*doubts, *clear_among(tests)]
@@ -133,6 +133,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         quiet=[] if rate else quiet_among(target, distinct, rows),
         built=rows.built,
         doubts=doubts,
+        cases=cases,
         problems=problems,
         model=_shareable(fitted) if request.private else fitted,
         prediction=_shareable(prediction) if request.private else prediction,
@@ -227,13 +228,13 @@ def _doubts(
     choice: ColumnChoice,
     leaks: Sequence[Finding],
     rows: ReportRows,
-) -> tuple[dict[str, SecondLook], str]:
+) -> tuple[dict[str, SecondLook], str, TrialCases | None]:
     """What a second look at the leading columns and at the unsupported ones shows.
 
     Holding a column fixed in a series or for a duration takes the adjusted model.
     """
     if rows.roles.time or rows.roles.status:
-        return {}, ""
+        return {}, "", None
     table, request = replace(table, structure=rows.roles), rows.request
     units = [
         name for name in rows.unit_columns if name != target and table.column(name).is_labelled
@@ -242,14 +243,15 @@ def _doubts(
     others = [one.column for one in found if one.column not in (*suspects, *choice.repeats)]
     steady = [one.column for one in choice.leading if not one.bends]
     pairs = [(target, name) for name in steady]
-    undone, searched = reversals_among(table, pairs, others + units, _MOST_SEARCHED, rows)
+    cases = cases_for(table, pairs, others + units, _MOST_SEARCHED, request.seed) if pairs else None
+    undone, searched = reversals_among(cases, pairs, others + units, rows) if cases else ({}, "")
     doubts = {name: look for (_, name), look in undone.items()}
     unsure = [one.column for one in found if not one.supported]
     # This search makes claims of its own, by tests that are for independent rows.
     if unsure and others and others[0] not in unsure and _are_independent(found):
         doubts |= masked_by(table, target, others[0], unsure, request)
         searched += f" Unsupported columns were tried again with {others[0]} held fixed."
-    return doubts, searched
+    return doubts, searched, cases
 
 
 def _are_independent(found: Sequence[Association]) -> bool:

@@ -9,7 +9,7 @@ from statwright.core.blocks import Text
 from statwright.methods.challenge.reversals import HeldFixed
 from statwright.methods.structure.names import units_called
 from statwright.reports.factors import is_block
-from statwright.reports.profile_text import verdict
+from statwright.reports.profile_text import is_its_name, verdict
 from statwright.reports.profiles import is_code
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
@@ -24,7 +24,7 @@ from statwright.reports.target.associations_text import (
 from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
 
-_MOST_SUPPOSED, _FEW_COLUMNS = 3, 8
+_MOST_SUPPOSED, _MOST_UNDONE, _FEW_COLUMNS = 3, 2, 8
 
 
 def points(evidence: TargetEvidence) -> list[Text]:
@@ -56,24 +56,21 @@ def _if_so(evidence: TargetEvidence) -> Iterator[Text]:
 def _told(evidence: TargetEvidence, name: str) -> Text:
     text, one = evidence.profiles[name].sentence, evidence.by_column[name]
     doubt, test = evidence.doubts.get(name), evidence.factor_tests.get(name)
+    is_line = evidence.table.column(name).type != "category" and not one.bends
+    of_trend = is_line and not evidence.profiles[name].has_direction
     if doubt and doubt.held.fate == "masked" and not evidence.is_clear_if_held(name):
         text = _unmasked(evidence, name, doubt.held)
-    elif doubt and one.supported:
-        is_plain = evidence.profiles[name].has_direction or doubt.held.fate != "reverses"
-        changes = f"changes with {words.listing(doubt.held.columns, most=4)} held fixed"
-        text += f" But that {doubt.clause if is_plain else changes}."
+    elif one.supported and (fate := evidence.fate_of(name)):
+        text += f" But that {fate}."
     elif one.in_doubt:
         text += " Whether chance could explain that depends on the answer above."
     elif not (evidence.supported or test or len(evidence.distinct) <= _FEW_COLUMNS):
         text += " Among so many columns, that could be chance."
     elif not one.supported:
         held = test.held if test else ()
-        text += verdict(evidence.p_value_of(name), held, is_clear=evidence.is_clear_if_held(name))
-    elif not evidence.holds(name):
-        others = words.listing((other for other in evidence.in_the_model if other != name), most=3)
-        fate = "reverses" if name in evidence.turned else "is no longer clear"
-        text += f" But that {fate} with {others} held fixed."
-    elif evidence.is_marginal(name):
+        is_clear, of_trend = evidence.is_clear_if_held(name), of_trend and not test
+        text += verdict(evidence.p_value_of(name), held, is_clear=is_clear, of_trend=of_trend)
+    elif evidence.is_marginal(name) and not of_trend:
         text += verdict(one.p_value)
     return point(text, evidence.doubt_anchor(name) if doubt else anchor_of(evidence, name))
 
@@ -97,10 +94,14 @@ def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
     timed = [name for name in names if evidence.by_column[name].pair.measure == "changes"]
     if held := [name for name in timed if evidence.holds(name)]:
         yield f"Allowing for time, {evidence.target} also varies with {words.listing(held)}."
-    names, ways = [name for name in names if name not in timed], {}
+    fates = {name: evidence.fate_of(name) for name in names if name not in timed}
+    untold = [name for name, fate in fates.items() if fate][_MOST_UNDONE:]
+    names, ways = [name for name in fates if name not in untold], {}
     for name in names if evidence.high_end else ():
         if higher := evidence.profiles[name].higher:
-            ways[name] = f"{name} = {words.shortened(higher, 30)}"
+            ways[name] = f"{name} = " * (not is_its_name(higher, name)) + words.shortened(
+                higher, 30
+            )
         elif sign := evidence.leanings.get(name, 0.0):
             ways[name] = f"{'higher' if sign > 0 else 'lower'} {name}"
     others = words.listing((name for name in names if name not in ways), most=len(names))
@@ -109,11 +110,9 @@ def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
     if others:
         subject = "The rate" if evidence.aside.rate else evidence.target
         yield f"{subject} varies with {others} too."
-    if weak := [name for name in names if not evidence.holds(name)]:
-        which = f"with {words.listing(weak)}" if weak != names else ""
-        links = words.agree(len(weak), "The link {} does", "The links {} do").format(which)
-        links = links if which else words.agree(len(weak), "That does", "Those do")
-        yield f"{links} not stand once other columns are held fixed."
+    for fate in dict.fromkeys(filter(None, map(fates.get, names))):
+        first, *alike = (name for name in names if fates[name] == fate)
+        yield f"The link with {first} {fate}{''.join(f', as does that with {n}' for n in alike)}."
 
 
 def _siblings(evidence: TargetEvidence) -> Iterator[Text]:
@@ -199,7 +198,7 @@ def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
     unseen = "later rows" if roles.time else "rows it had not seen"
     if roles.cluster and not roles.time:
         unseen = (
-            f"{units_called(roles.cluster) or f'units of {roles.cluster}'} that it had not seen"
+            f"{units_called(roles.cluster) or f'values of {roles.cluster}'} that it had not seen"
         )
     if not evidence.predicts and roles.time:
         rival = rival if run.baseline != "mean" else "a plain guess"

@@ -100,7 +100,7 @@ def _usual_plans(counts: Floats) -> Iterator[tuple[float, ...]]:
 def about_split(split: ArmSplit | None) -> Addendum:
     if split is None:
         return Addendum()
-    noun = (units_called(split.unit) or f"units of {split.unit}") if split.unit else "rows"
+    noun = (units_called(split.unit) or f"values of {split.unit}") if split.unit else "rows"
     each = zip(split.counts, split.labels, strict=True)
     sizes = words.listing(
         f"{n:,.0f} for {words.level_named(split.arm, label)}" for n, label in each
