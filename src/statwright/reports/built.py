@@ -7,7 +7,7 @@ from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding
 from statwright.core.rows import Row
 from statwright.methods.restating.construction import Construction
-from statwright.methods.restating.rules import ColumnRule
+from statwright.methods.restating.rules import EQUAL, ColumnRule
 from statwright.methods.structure.names import time_part
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
@@ -22,14 +22,17 @@ def records(built: Construction) -> list[Row]:
     return [{"column": r.column, "kind": r.kind, "sources": r.sources} for r in built.rules]
 
 
-def _clauses(built: Construction, rules: Sequence[ColumnRule]) -> list[str]:
+def _clauses(rules: Sequence[ColumnRule]) -> list[str]:
     """The near-copies of one column are told together."""
-    copies: dict[str, list[str]] = {}
-    for name in dict.fromkeys(rule.column for rule in rules if rule.kind == "near_copy"):
-        copies.setdefault(built.stand_ins[name], []).append(name)
+    firsts, copies = dict[str, str](), dict[str, list[ColumnRule]]()
+    for rule in (rule for rule in rules if rule.kind == "near_copy"):
+        first = firsts.get(rule.sources[0]) or firsts.get(rule.column, rule.sources[0])
+        firsts |= dict.fromkeys(rule.columns, first)
+        copies.setdefault(first, []).append(rule)
     together = (
-        f"{words.listing([source, *names])} move almost in lockstep"
-        for source, names in copies.items()
+        words.listing(dict.fromkeys(n for rule in own for n in rule.columns[::-1]), most=6)
+        + (" are near-copies" if {r.detail for r in own} == {EQUAL} else " move almost in lockstep")
+        for own in copies.values()
     )
     return [*(rule.in_words for rule in rules if rule.kind != "near_copy"), *together]
 
@@ -43,7 +46,9 @@ def points(rows: ReportRows, findings: Iterable[Finding]) -> list[Text]:
     rules = [rule for rule in rules if not built.is_model_term(rule.column)]
     # The flags for a category's values always follow from each other.
     rules = [rule for rule in rules if rows.sample.grouping(rule.column).count > 2]
-    news = _clauses(built, rules)
+    made = {rule.column for rule in built.rules if rule.kind == "function"} | {*rows.unmeasured}
+    rules = [rule for rule in rules if rule.column not in rows.unmeasured]
+    news = _clauses([r for r in rules if r.kind != "near_copy" or made.isdisjoint(r.columns)])
     more = f"; and {len(news) - _MOST_SAID:,} more" * (len(news) > _MOST_SAID)
     # Two things that keep in step, as cost and output may, need not be one.
     lead = "Some columns restate others: " * any(rule.kind != "near_copy" for rule in rules)
@@ -55,7 +60,7 @@ def sections(built: Construction) -> list[Section]:
         "These hold by construction, or nearly so, in up to 2,000 rows. A column is not charted "
         "against one that it is made from, nor held fixed to explain it."
     )
-    clauses = _clauses(built, built.rules)
+    clauses = _clauses(built.rules)
     blocks = [Text(note, "muted"), *(point(f"{said}.") for said in clauses[:_MOST_LISTED])]
     if rest := clauses[_MOST_LISTED:]:
         blocks.append(Text(f"… and {words.counted(len(rest), 'more rule')}.", "muted"))

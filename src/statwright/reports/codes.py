@@ -1,6 +1,7 @@
 """Numbers that are no amounts, and so have no mean: numbered kinds, codes and counters."""
 
 import re
+from itertools import chain, permutations
 
 import numpy as np
 
@@ -14,10 +15,13 @@ _KINDS = re.compile(
     r"|strain|diet|treat(ment)?|trt|arm|method|brand|colou?r|marital|party|code|status|cause"
     r"|condition|variant|sector|department|dept)$"
     r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair"
-    r"|season|state|country|location|zone|channel|source|reason)$"
+    r"|inst|institution|season|state|country|location|zone|channel|source|reason)$"
 )
 _CODE = re.compile(r"(^| )(id|zip|postcode|fips|sku|page)$|code$")
-_MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class)$")
+_MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class|^case)$")
+_SERIAL = re.compile(r"(pers|int|resp|rec|record|serial) ?(no|nr|num|number)")
+_DAY = re.compile(r"(^| )(date|dt|dob)( |$)|date$")
+_EVENT = re.compile(r"(^| )(death|died|diag(nosis)?|entry|exit|onset|born|admit(ted)?|start|end)$")
 _GRADED = re.compile(
     r"dose|conc|dens|depth|level|rank|rating|score|stage|grade|size|dist|count|^[nxy]$|^num"
 )
@@ -55,7 +59,8 @@ def _is_code(sample: Glimpse, name: str) -> bool:
     if hint == "individual":
         return bool(is_sorted or 3 < np.median(sizes) >= sizes.max() / 1.5)
     if not _MAY_BE_CODE.search(spoken) or re.match("n(um(ber)?)?( |$)|total", spoken):
-        return hint in ("group", "place") and is_counter(sample, name)
+        is_listed = is_sorted and len(values) == sample.n
+        return hint in ("group", "place") and bool(is_listed or is_counter(sample, name))
     is_in_runs = np.count_nonzero(steps) < 1.2 * len(values) < sample.n / 3
     is_fixed = values[0] >= 1000 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
     # The index of a price may look like a code in those ways.
@@ -64,9 +69,19 @@ def _is_code(sample: Glimpse, name: str) -> bool:
 
 
 def codes_of_rows(sample: Glimpse) -> list[str]:
-    """Codes that too few rows share for their groups to be compared."""
+    """Codes that too few rows share for their groups to be compared, and serial numbers."""
     rare = (n for n in _whole(sample) if sample.grouping(n).count > sample.grouping(n).n / 4)
-    return [name for name in rare if _is_code(sample, name)]
+    serial = (name for name in _whole(sample) if _SERIAL.fullmatch(words_of(name)))
+    return [*(name for name in rare if _is_code(sample, name)), *serial]
+
+
+def day_numbers(sample: Glimpse) -> list[str]:
+    """Dates as days since 1900, 1960 or 1970. Without the word, it takes two events in order."""
+    ends = {name: sample.grouping(name).values[[0, -1]] for name in _whole(sample)}
+    far = [n for n, (low, high) in ends.items() if low > 3000 and high < min(2 * low, 60_000)]
+    events = [name for name in far if _EVENT.search(words_of(name))]
+    pairs = (p for p in permutations(events, 2) if not np.any(np.less(*map(sample.cells, p))))
+    return [*(name for name in far if _DAY.search(words_of(name))), *chain(*pairs)]
 
 
 def numbered_kinds(sample: Glimpse) -> list[str]:

@@ -22,7 +22,7 @@ from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
 from statwright.methods.structure.names import duration_hint, is_birth, is_key, unit_hint
-from statwright.reports.codes import codes_of_rows, numbered_kinds
+from statwright.reports.codes import codes_of_rows, day_numbers, numbered_kinds
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.rates import POPULATION
 from statwright.reports.records import ReportRequest, point
@@ -249,8 +249,11 @@ class ReportRows:
         for own in (one.follow_up for one in self.found.durations if sample.columns):
             ends = sample.cells(own.duration)
             for name, times in measurements(sample).items():
-                is_within = not np.any(times > ends) and np.nanmax(times) > np.nanmedian(ends) / 4
-                found += [name] * bool(is_within and duration_hint(name) and not is_earlier(name))
+                is_within = np.mean(times > ends) < 0.01
+                is_within &= np.nanmax(times) > np.nanmedian(ends) / 4
+                # What had not happened by the end is given the end's time.
+                is_timed = duration_hint(name) or len(np.unique(times[times == ends])) > _MOST_ARMS
+                found += [name] * bool(is_within and is_timed and not is_earlier(name))
                 if own.start and self.unit_columns:
                     rho = rank_correlations([times, sample.cells(own.start)])[0, 1]
                     found += [name] * bool(rho > _ALIKE)
@@ -268,10 +271,21 @@ class ReportRows:
         dated = (rule for rule in self.built.rules if rule.kind == "date_part")
         parts = [rule.column for rule in dated if rule.sources[0] in times]
         parts += (n for n in self.sample.columns if roles.time and _OF_CALENDAR.fullmatch(n))
+        sums = (rule for rule in self.built.rules if rule.kind in ("sum", "formula"))
+        keys = (rule for rule in sums if {*rule.sources} & {*self.unit_columns})
+        ages = [name for name in self.sample.columns if words.words_of(name) == "age"]
+        dates = (name for name, column in self.sample.columns.items() if column.type == "date")
+        births = (name for name in dates if ages and is_birth(name))
+        units = {name for unit in self.found.units for name in unit.names}
+        # Plant 1 of each treatment is no one plant.
+        apart = (n for n in self._numbered_kinds if is_key(n) and unit_hint(n) == "individual")
         said: dict[str, Sequence[str | None]] = {
-            "it is a code": codes_of_rows(self.sample),
+            "it is a code": [*codes_of_rows(self.sample), *(n for r in keys for n in r.columns)],
+            "it is a date, written as a number of days": day_numbers(self.sample),
+            "it says again what the age does": list(births),
             "it is a time within the follow-up": self._times_within,
             "it only numbers the rows": self._row_numbers,
+            "it numbers the cases within their groups": [n for n in apart if n not in units],
             "it says which rows belong together": self.unit_columns,
             "it is part of the time axis": [*times, *parts],
             "it is part of the sample's design": [roles.weights, roles.strata],

@@ -1,8 +1,7 @@
 """What a table is mostly about: its likely outcome or main measure, and any treatment.
 
-Each column is scored by its name, its place and its values, as people lay a table out. What the
-other columns explain counts only where it is far beyond chance, so that noise cannot choose its own
-subject.
+Each column is scored by its name, its place and its values, as people lay a table out. Its links
+with the others count only where they are far beyond chance, so that noise cannot choose a subject.
 """
 
 import re
@@ -29,20 +28,20 @@ from statwright.reports.subject_names import is_amount as is_amount
 # Log odds, rounded from the conditional logit that benchmarks/fit_subjects.py fits.
 WEIGHTS = {
     # Its name
-    "outcome": 4.0, "plain outcome": 4.0, "measure": 3.3, "likely": 3.1, "possible": 2.0,
+    "outcome": 4.0, "plain outcome": 3.5, "measure": 3.2, "likely": 3.1, "possible": 2.0,
     "titled": 3.0, "fate": 2.0, "later": 1.5, "dated amount": 1.0, "total": 0.8, "earlier": -0.6,
     "one of a family": -1.0, "given": -1.4, "setting": -2.1, "price of an amount": -2.6,
-    "time taken": 1.2,
+    "time taken": 1.2, "counted": 0.9,
     # Its place
-    "first in time": 2.6, "second of two": 1.9, "lone label at an end": 1.6, "very first": 0.8,
-    "very last": 0.8, "last of its name": 0.8, "last and a pair": 0.7, "first": 0.6,
-    "first free": 0.4, "last number": 0.2,
+    "first in time": 3.0, "second of two": 1.5, "lone label at an end": 1.6, "very first": 0.8,
+    "very last": 0.8, "last of its name": 0.8, "last and a pair": 1.1, "first": 0.6,
+    "first free": 0.4, "last number": 0.2, "in the middle": -0.6,
     # Its values
-    "many zeros": 0.9, "measured": 1.0, "explained": 0.6, "unexplained": -0.6, "gaps": -1.0,
-    "near balance": -0.4, "balanced": -0.6, "coarse": -0.6, "numbering": -1.2, "base": -1.7,
-    "trait of a unit": -3.1, "sorted": -1.3, "classes": 1.6,
+    "many zeros": 1.3, "measured": 1.0, "central": 2.7, "gaps": -1.0, "near balance": -0.5,
+    "coarse": -0.6, "numbering": -1.2, "base": -1.5, "trait of a unit": -3.1, "sorted": -1.3,
+    "classes": 1.4,
     # How the table is built
-    "summed": 1.7, "transformed": 1.3, "worked out": -1.3, "term": -1.9,
+    "summed": 2.4, "transformed": 0.5, "worked out": -1.0, "term": -1.6,
 }  # fmt: skip
 _OF_THE_NAME = (
     "outcome",
@@ -61,14 +60,14 @@ _FATES = re.compile(
 )
 # A yes or no under one of these names is how a case was answered.
 _ANSWERS = (
-    "call(ed)? repl(y|ied) answered interview(ed)? invited offer(ed)? renew(ed)? left status class "
-    "case"
+    "call/ed reply replied answered interview/ed invited offer/ed renew/ed left status class case"
 )
+_MADE = "output production demand consumption yield"
 _CALENDAR = re.compile(r"(year|yr|month|date|born)$|^(year|month|day) of")
-_WIDE, _MOST_LABELS, _MOST_WEIGHED, _MOST_DUMMIES, _FEW_VALUES = 60, 10, 8, 8, 8
-_SURE, _BEYOND_CHANCE, _FEWEST_RATIOS, _PROPORTIONAL = 2.4, 5, 15, 1 / 3
-_SAME_SIZE = 0.45
-_SLIGHT, _MANY_VALUES, _MOST_FATES, _FEW_COLUMNS = 0.05, 30, 7, 4
+_WIDE, _MOST_LABELS, _MOST_WEIGHED, _FEW_VALUES = 60, 10, 8, 8
+_SURE, _FEWEST_RATIOS, _PROPORTIONAL = 2.4, 15, 1 / 3
+_SAME_SIZE, _FAR_BEYOND = 0.45, 15
+_MANY_VALUES, _MOST_FATES, _FEW_COLUMNS = 30, 7, 4
 
 
 def treatment_among(sample: Glimpse, names: Sequence[str]) -> str | None:
@@ -121,7 +120,7 @@ class Candidates:
         copies = {n: source for n, source in self.built.stand_ins.items() if source in self._names}
         fit = (name for name in self._names if _could_be(self.sample, name))
         occasions = {
-            u.occasion for u in self.units if u.occasion and _is_even(self.sample, u.occasion)
+            u.occasion for u in self.units if u.occasion and is_even(self.sample, u.occasion)
         }
         numbers = list(measurements(self.sample, _FEW_VALUES))
         places = numbers[:2] * ([n.lower() for n in numbers[:2]] == ["x", "y"] and len(numbers) > 2)
@@ -160,16 +159,18 @@ class Candidates:
         # Dated rows are mostly about an amount, unless they have an outcome.
         if any(own["plain outcome"] for own in found.values()):
             found = {name: own | {"dated amount": 0} for name, own in found.items()}
+        if sum(own["counted"] for own in found.values()) > 2:
+            found = {name: own | {"counted": 0} for name, own in found.items()}
         if any(own.get(kind, 0) > 0.7 for own in found.values() for kind in ("measure", "likely")):
             found = {
                 n: own | {"first in time": own["first in time"] / 4} for n, own in found.items()
             }
         likeliest = sorted(found, key=lambda name: -_score(found[name]))[:_MOST_WEIGHED]
-        terms = {name: _terms(self.sample, name) for name in self._names} if likeliest[1:] else {}
-        for name in likeliest if terms and not self.is_series else ():
-            others = [t for n, own in terms.items() if not self.built.ties(n, name) for t in own]
-            share = _explained(terms[name], others)
-            found[name] |= {"explained": share, "unexplained": share < _SLIGHT}
+        if likeliest[1:] and not self.is_series:
+            terms = {name: _term(self.sample, name) for name in self._names}
+            for name in likeliest:
+                others = [own for n, own in terms.items() if not self.built.ties(n, name)]
+                found[name]["central"] = _usual_link(terms[name], others)
         return found
 
     def _by_name(self, name: str) -> dict[str, float]:
@@ -183,11 +184,16 @@ class Candidates:
         is_total |= self.is_dated and named.is_total(name)
         is_step = is_occasion(name) and self.sample.grouping(name).count <= self.sample.n / 10
         is_setting = is_step or named.is_setting(name) or unit_hint(name) in ("group", "place")
+        # An even split among the other columns was more likely assigned, and an event is no amount.
+        is_odd = is_even(self.sample, name) and name not in (self._fit[0], self._fit[-1])
+        is_odd |= self.sample.grouping(name).count > _MOST_LABELS and not named.is_response(name)
+        is_outcome = hints.get("outcome") == 1 and len(name) > 1
+        is_plural = name in self._numbers and re.search("[^su]s$", name) is not None
         return hints | {
-            "plain outcome": is_status or (hints.get("outcome") == 1 and len(name) > 1),
-            "titled": 0 if _is_even(self.sample, name) else named.in_title(name, self.title),
-            "price of an amount": named.has_word("price", name) == 1
-            and any(map(self._is_sold, self._numbers)),
+            "plain outcome": is_status or (is_outcome and not is_odd),
+            "counted": is_plural and not (hints or is_setting) and _is_count(self.sample, name),
+            "titled": 0 if is_even(self.sample, name) else named.in_title(name, self.title),
+            "price of an amount": self._is_a_price(name),
             "fate": is_fate or (is_pair and named.has_word(_ANSWERS, name) > 0.7),
             "dated amount": self.is_dated * named.is_amount(column) * (1 + named.is_takings(name)),
             "total": is_total,
@@ -210,6 +216,7 @@ class Candidates:
             "first": name == fit[0],
             "very first": name == next(iter(self.sample.columns)),
             "first in time": self.is_series and self._numbers[:1] == [name],
+            "in the middle": name in fit[2:-2],
             "first free": free[:1] == [name],
             "second of two": self._numbers[1:] == [name] and len(fit) <= _FEW_COLUMNS,
             "lone label at an end": name in (fit[0], fit[-1])
@@ -231,8 +238,7 @@ class Candidates:
         )
         return {
             "many zeros": is_count and groups.values[0] == 0 and groups.sizes[0] > 0.15 * groups.n,
-            "balanced": is_few and groups.sizes.min() == groups.sizes.max(),
-            "near balance": _is_even(sample, name),
+            "near balance": is_even(sample, name),
             "numbering": is_count
             and is_few
             and is_run
@@ -250,7 +256,7 @@ class Candidates:
 
     def _by_construction(self, name: str) -> Iterator[str]:
         """People take the logarithm or the change of what they care about."""
-        for rule in (rule for rule in self.built.rules if rule.kind != "conditional"):
+        for rule in (r for r in self.built.rules if r.kind not in ("conditional", "near_copy")):
             if name == rule.column and rule.kind == "sum" and min(rule.weights) > 0:
                 yield "summed"
             if name == rule.column and any(map(self._is_pair, rule.sources)):
@@ -259,6 +265,14 @@ class Candidates:
                 yield "worked out"
             elif name in rule.sources and re.search("logarithm|previous|change", rule.detail):
                 yield "transformed"
+
+    def _is_a_price(self, name: str) -> bool:
+        """Beside what is made or sold, a price or a wage is one of its terms."""
+        is_price = named.has_word("price", name) == 1
+        if not (is_price or named.has_word("wage/s", name) == 1):
+            return False
+        is_made = any(named.has_word(_MADE, other) for other in self._numbers)
+        return is_made or (is_price and any(map(self._is_sold, self._numbers)))
 
     def _is_sold(self, name: str) -> bool:
         is_bought = self.is_dated or named.has_word("quantity qty units orders", name) > 0.7
@@ -288,7 +302,7 @@ def in_proportion(sample: Glimpse, name: str, others: Sequence[str]) -> dict[str
     return {other: found[other][1] for other in sorted(found, key=found.__getitem__)}
 
 
-def _is_even(sample: Glimpse, name: str) -> bool:
+def is_even(sample: Glimpse, name: str) -> bool:
     groups = sample.grouping(name)
     return groups.count <= groups.n / 3 and groups.sizes.max() <= 1.15 * groups.sizes.min() + 1
 
@@ -325,7 +339,14 @@ def _hinted(name: str) -> float:
 
 
 def _stem(name: str) -> str:
-    return (words_of(name).split() or [name])[0]
+    return (words_of(name).split() or [name])[0][:4]
+
+
+def _is_count(sample: Glimpse, name: str) -> bool:
+    own, mean = sample.grouping(name), np.nanmean(sample.cells(name))
+    is_skewed = own.sizes[own.values < mean].sum() > 0.55 * own.n
+    is_skewed &= np.nanvar(sample.cells(name)) > 1.5 * mean
+    return bool(own.values[0] >= 0 and is_skewed and sample.is_whole(name))
 
 
 def _counts_rows(sample: Glimpse, name: str) -> bool:
@@ -345,32 +366,21 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     if is_counter(sample, name) and _hinted(name) < _SURE:
         return False
     # Visits or waves that each have about as many rows were planned, and not measured.
-    is_even = groups.count <= groups.n / 3 and groups.sizes.max() <= 1.5 * groups.sizes.min()
-    if is_occasion(name) and is_even and groups.count > 2 and not _hinted(name):
+    is_planned = groups.count <= groups.n / 3 and groups.sizes.max() <= 1.5 * groups.sizes.min()
+    if is_occasion(name) and is_planned and groups.count > 2 and not _hinted(name):
+        return False
+    if named.as_treatment(name) == 1 and groups.count <= _FEW_VALUES:
         return False
     return not column.is_labelled or groups.count <= _MOST_LABELS
 
 
-def _terms(sample: Glimpse, name: str) -> list[Floats]:
-    """Centred ranks, or a flag for each of the commonest labels, with 0 in the gaps."""
-    groups = sample.grouping(name)
-    if sample.columns[name].type != "category":
-        ranks = midranks(sample.cells(name))
-        return [np.nan_to_num(ranks - (groups.n + 1) / 2) / sample.n]
-    commonest = np.argsort(-groups.sizes, kind="stable")[: min(groups.count - 1, _MOST_DUMMIES)]
-    known = groups.codes >= 0
-    return [known * ((groups.codes == code) - groups.sizes[code] / groups.n) for code in commonest]
+def _term(sample: Glimpse, name: str) -> Floats:
+    """Centred ranks of unit length, with 0 in the gaps."""
+    ranks = np.nan_to_num(midranks(sample.scores(name)) - (sample.grouping(name).n + 1) / 2)
+    return ranks / max(float(np.linalg.norm(ranks)), 1e-9)
 
 
-def _explained(own: list[Floats], others: list[Floats]) -> float:
-    """The adjusted R², or 0 if chance could give it."""
-    if not (own and others) or len(others) > len(own[0]) - 5:
-        return 0.0
-    x, y = np.array(others), np.array(own)
-    k, n, across = len(x), x.shape[1], x @ y.T
-    share = float(
-        np.sum(across * np.linalg.solve(x @ x.T + 1e-8 * np.eye(k), across)) / np.sum(y**2)
-    )
-    ratio = share / max(1 - share, 1e-9) * (n - k - 1) / k
-    is_clear = ratio > 1 + _BEYOND_CHANCE * (2 / k + 2 / (n - k - 1)) ** 0.5
-    return 1 - (1 - share) * (n - 1) / (n - k - 1) if is_clear else 0.0
+def _usual_link(own: Floats, others: list[Floats]) -> float:
+    """The mean size of its correlations, with 0 for each that chance could give."""
+    sizes = abs(np.array([own @ other for other in others]))
+    return float(sizes @ (sizes**2 * len(own) > _FAR_BEYOND)) / max(len(others), 1)

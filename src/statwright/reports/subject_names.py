@@ -2,82 +2,95 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 
 from statwright.core.words import words_of
 from statwright.methods.restating import timing
 from statwright.methods.series.quantities import is_a_level
 from statwright.table.column import Column
 
-_AMOUNTS = "sales? revenues? turnover amount amt spend spending payments? charges takings"
+_AMOUNTS = "sale/s revenue/s turnover amount amt spend spending payment/s charges takings"
 _LESSER_AMOUNTS = (
-    "profits? costs? expenses? quantity qty units orders bookings donations? claims loss(es)? "
-    "passengers expenditures?"
+    "profit/s cost/s expense/s quantity qty units orders bookings donation/s claims loss/es "
+    "passengers expenditure/s"
 )
+_RESPONSES = "outcome/s target response resp depvar"
 # The words of each kind, by how surely they name what a table is about.
 _HINTS = {
-    "outcome": "outcomes? target response resp label churn(ed)? attrition default(ed)? "
-    "surviv(ed?|al)? died dead death mort(ality)? fraud spam converted conversion "
-    "purchased? bought click(ed)? approved? approval den(y|ied) admitted accept(ed|ance)? "
-    "hired callback cured? improved improvement recovered success(es)? relapsed? "
-    "readmitted readmission exited cancell?ed released vote[ds]? won passed choice "
-    "participat(ion|ed|e) lfp inlf infected infection depvar decision respond(ed)? "
-    "returned pres(ence)? terminated resigned on.?time",
-    "measure": f"{_AMOUNTS} wages? salary earn(ings)? yield mpg price los lifespan longevity "
+    "outcome": f"{_RESPONSES} label churn/ed attrition default/ed "
+    "surviv/e/ed/al died dead death mort/ality fraud spam converted conversion "
+    "purchase/d bought click/ed approve/d approval deny denied admitted accept/ed/ance "
+    "hired callback cure/d improved improvement recovered success/es relapse/d "
+    "readmitted readmission exited canceled cancelled released vote/d/s won passed choice "
+    "participate/d participation lfp inlf infected infection decision respond/ed "
+    "returned pres/ence terminated resigned ontime takeup adopted subscribed",
+    "measure": f"{_AMOUNTS} wage/s salary earn/ings yield mpg price los lifespan longevity "
     "prestige ridership",
-    "likely": "pay score sat satisfaction csat nps counts? n?cases incidence incidents deaths "
-    "fatal(ity|ities)? killed accidents crimes? violent murders? visits? demand output "
-    "production consumption cons gpa expectancy exp(?<=life.exp) growth gain conc "
+    "likely": "pay score sat satisfaction csat nps count/s cases ncases incidence incidents deaths "
+    "fatal/ity/ities killed accidents crime/s violent murder/s visit/s demand output "
+    "production consumption cons gpa expectancy lifeexp growth gain conc "
     "concentration reaction result disease bad delay strength abundance richness "
-    "failures? defects errors eval evaluation fertility rent returns? profits? claims "
-    "passengers bwt bwght birth.?weight effect math reading wins? goals diagnosis opinion "
+    "failure/s defects errors eval evaluation fertility rent return/s profit/s claims "
+    "passengers bwt bwght birthweight effect math reading win/s goals diagnosis opinion "
     "preference answer support happy happiness depression pain accuracy correct rt "
-    "latency uptake biomass fare tips? bill close turnout cites traffic rainfall "
-    "ozone glucose sbp systolic blood.pressure cholesterol ach(ievement)? resolution "
-    "volunteer(ed)? oxygen hit use admit injury recovery perf "
-    "speed calories abund(ance)? emissions? attendance absences articles publications",
+    "latency uptake biomass fare tip/s bill close turnout cites traffic rainfall "
+    "ozone glucose sbp systolic bloodpressure cholesterol ach/ievement resolution "
+    "volunteer/ed oxygen hit use admit injury recovery perf "
+    "speed calories abund/ance emission/s attendance absences articles publications",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
-    "unemploy(ed|ment)? invest(ment)? balance quality performance percent pct "
-    "prob(ability)? number hours diff(erence)? change",
+    "unemploy/ed/ment invest/ment balance quality performance percent pct "
+    "prob/ability number hours diff/erence change",
 }
 _TREATMENTS = (
-    "treat(ment|ed)? trt tx rx arm intervention condition drug therapy diet dose group grp train"
-    " chemo(therapy)? hormone? vaccine variant randomi[sz]ation law policy ban reform"
-    " promo(tion)? campaign"
+    "treat/ment/ed trt tx rx arm intervention condition drug therapy diet dose group grp train"
+    " chemo/therapy hormon/e vaccine variant randomisation randomization law policy ban reform"
+    " promo/tion campaign"
 )
 _SETTINGS = (
     f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
-    "region male female married marital minority black white hispanic years? month day hour sex "
+    "region male female married marital minority black white hispanic year/s month day hour sex "
     "gender urban rural south northing easting location site method exper dist distance n pair "
     "stratum hisp nonwhite episode inning"
 )
 _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
+_BARE = str.maketrans("", "", "aeiou")
+_BOUNDS = "lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci se stderr moe"
 _NOT_GIVEN = "age blood ethnic income prior previous"
 _BASES = (
-    "n m total tot size trials? tested exposed sampled examined attempts at.risk holders exposure "
-    "service pyears person.?(years|time) pop popn population sent impressions visitors"
+    "n m total tot size trial/s tested exposed sampled examined attempts atrisk holders exposure "
+    "service pyears personyears persontime pop popn population sent impressions visitors"
 )
 
 
 @cache
-def _patterns(listed: str) -> tuple[re.Pattern[str], ...]:
-    each = listed.split()
-    any_word = "|".join(each)
-    glued = "|".join(word for word in each if len(word.rstrip("?s")) > 3 or word == "gpa") or "$^"
-    forms = rf"^({any_word})$", rf"\b({any_word})$", rf"\b({any_word})\b", rf"({glued})$"
-    return tuple(map(re.compile, forms))
+def _listed(listed: str) -> frozenset[str]:
+    """A slash parts a word from the endings that it may take, as in ``vote/d/s``."""
+    forms = (word.split("/") for word in listed.split())
+    return frozenset(stem + ending for stem, *endings in forms for ending in ("", *endings))
+
+
+@lru_cache(4096)
+def _pieces(name: str) -> dict[float, set[str]]:
+    """The whole name, its last words, any words in a row, and a run-together ending."""
+    each = words_of(name).split()
+    runs = {(i, j): "".join(each[i:j]) for i in range(len(each)) for j in range(i + 1, i + 4)}
+    tails = (each[-1][at:] for at in range(1, len(each[-1]))) if each else ()
+    return {
+        1.0: {"".join(each)},
+        0.8: {run for (_, end), run in runs.items() if end >= len(each)},
+        0.55: {*runs.values()},
+        0.5: {tail for tail in tails if len(tail.removesuffix("s")) > 3 or tail == "gpa"},
+    }
 
 
 def has_word(listed: str, name: str) -> float:
     """1 for a name that is one of these words, less for one that holds it, and else 0.
 
-    >>> [has_word("wage", name) for name in ("Wage", "hourly_wage", "wage_usd", "lwage", "age")]
+    >>> [has_word("wage/s", n) for n in ("Wage", "hourly_wage", "wages_usd", "lwage", "age")]
     [1.0, 0.8, 0.55, 0.5, 0.0]
     """
-    spoken, shares = words_of(name), (1.0, 0.8, 0.55, 0.5)
-    return next(
-        (s for s, p in zip(shares, _patterns(listed), strict=True) if p.search(spoken)), 0.0
-    )
+    known = _listed(listed)
+    return next((share for share, own in _pieces(name).items() if not known.isdisjoint(own)), 0.0)
 
 
 def _is_short_for(listed: str, name: str) -> bool:
@@ -87,12 +100,13 @@ def _is_short_for(listed: str, name: str) -> bool:
     [True, True, False, False]
     """
     own = words_of(name)
-    if len(own) < 3 or " " in own:
-        return False
-    bare = re.compile(own[0] + "[aeiou]*".join(["", *own[1:], ""]))
-    return any(
-        word.startswith(own) or bare.fullmatch(word) for word in listed.split() if word.isalpha()
-    )
+
+    def is_bare(word: str) -> bool:
+        letters, is_like = iter(word), word[1:].translate(_BARE) == own[1:].translate(_BARE)
+        return is_like and all(letter in letters for letter in own)
+
+    fit = (word for word in _listed(listed) if word[0] == own[0])
+    return len(own) > 2 and " " not in own and any(w.startswith(own) or is_bare(w) for w in fit)
 
 
 def is_amount(column: Column) -> bool:
@@ -111,6 +125,11 @@ def is_total(name: str) -> bool:
     return words_of(name) in _TOTALS
 
 
+def is_response(name: str) -> bool:
+    """Whether a column is named as an outcome of any kind, and not as an event."""
+    return has_word(_RESPONSES, name) == 1
+
+
 def is_base(name: str) -> bool:
     """Whether a column is named as the number of trials, or as the time or the people at risk."""
     return has_word(_BASES, name) == 1
@@ -123,7 +142,7 @@ def names_quantities(name: str) -> bool:
 
 def is_bound(name: str) -> bool:
     """Whether a column is named as an end of another's interval, or as its error."""
-    return has_word("[lu]b [lu]cl ci (lower|upper)(.(bound|limit|ci))? se stderr moe", name) > 0.5
+    return has_word(_BOUNDS, name) > 0.5
 
 
 def is_setting(name: str) -> bool:
@@ -141,7 +160,7 @@ def as_treatment(name: str) -> float:
 def is_exposure(column: Column) -> bool:
     """Whether a column or a label is named as a risk that studies of health set out to measure."""
     names = column.name, *column.levels[:2]
-    return any(has_word("smok(e|es|ed|er|ing) exposed vaccinated", name) == 1 for name in names)
+    return any(has_word("smoke/s/d/r smoking exposed vaccinated", name) == 1 for name in names)
 
 
 def hints_in(name: str, names: Collection[str] = ()) -> dict[str, float]:
@@ -178,4 +197,6 @@ def in_title(name: str, title: str) -> float:
         return 1.0
     theirs = [w.removesuffix("s") for w in words_of(title.rpartition(".")[0] or title).split()]
     is_begun = any(len(word) > 3 and word[:5] in stem for word in words_of(name).split())
-    return 0.5 * (is_begun or any(len(word) > 3 and word in own for word in theirs))
+    return 0.5 * (
+        is_begun or any(len(word) > 3 and word in own and own[1:] != word for word in theirs)
+    )

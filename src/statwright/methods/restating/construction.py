@@ -19,8 +19,9 @@ from statwright.methods.restating.measures import (
     unexplained,
 )
 from statwright.methods.restating.parts import item_stem
-from statwright.methods.restating.rules import ColumnRule
+from statwright.methods.restating.rules import EQUAL, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
+from statwright.methods.restating.timing import named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.numerics.arrays import Floats
 from statwright.table.periods import DatePart, period_numbers
@@ -30,7 +31,7 @@ _EVIDENCE = 20
 _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
 _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
-_TERM = "a term of a model"
+_TERM, _APART = "a term of a model", 0.03
 _COPIES = ("function", "recoding", "near_copy")
 
 
@@ -89,10 +90,9 @@ def find_construction(
     places = np.argwhere(np.triu(abs(closeness) >= _SHARE, 1)).tolist()
     names = list(numbers)
     close = {(names[i], names[j]): abs(closeness[i, j]) for i, j in places}
-    exact = [
-        *_date_parts(sample),
-        *(r for pair, rho in close.items() if rho >= _SAME_ORDER for r in _function(sample, *pair)),
-    ]
+    equal = [pair for pair in close if len(numbers) > 2 and _are_nearly_equal(numbers, *pair)]
+    ordered = [pair for pair, rho in close.items() if rho >= _SAME_ORDER and pair not in equal]
+    exact = [*_date_parts(sample), *(rule for pair in ordered for rule in _function(sample, *pair))]
     of_flags = list(_of_flags(sample, units))
     exact += (rule for rule in of_flags if rule.kind == "function")
     rules = [
@@ -104,6 +104,7 @@ def find_construction(
         *_among_labels(sample, units),
         *(rule for pair in close for rule in _share(numbers, *pair)),
         *_conditionals(sample),
+        *(ColumnRule("near_copy", second, (first,), detail=EQUAL) for first, second in equal),
     ]
     # Among a few numbers, the closest link is more likely what the table is about.
     if not in_time and sample.n >= _FEWEST_FOR_NEAR_COPIES and len(numbers) > 3:
@@ -144,6 +145,16 @@ def _function(sample: Glimpse, first: str, second: str) -> Iterator[ColumnRule]:
     if min(left) <= (_EXACT if n_values >= 8 else 1e-12):
         name, source, detail, *_ = forms[0 if left[0] <= 4 * min(left) + 1e-12 else np.argmin(left)]
         yield ColumnRule("function", name, (source,), detail=detail)
+
+
+def _are_nearly_equal(numbers: dict[str, Floats], first: str, second: str) -> bool:
+    """One figure taken twice, as a day's opening and closing prices are. A baseline is not."""
+    a, b = (own[:: 1 + len(own) // _LAGGED_ROWS] for own in _both(numbers[first], numbers[second]))
+    if len(a) < _EVIDENCE or np.array_equal(a, b):
+        return False
+    (_, apart), (low, high) = np.sort([abs(a - b), a])[:, [len(a) // 4, len(a) * 3 // 4]]
+    is_close = apart < _APART * (high - low) and len(np.unique(a)) >= _EVIDENCE
+    return bool(is_close and not named_in_time(first, second))
 
 
 def _of_flags(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRule]:

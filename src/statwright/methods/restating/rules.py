@@ -9,6 +9,8 @@ RuleKind = Literal[
     "sum", "product", "formula", "function", "recoding", "ranges", "date_part", "hierarchy",
     "share", "near_copy", "conditional",
 ]  # fmt: skip
+# The detail of a near-copy that has nearly the same values, and not only the same order.
+EQUAL = "nearly equal"
 _RAISED = {1: "", 2: "²", 3: "³"}
 
 

@@ -23,10 +23,12 @@ _RISE = _with_word("change chg gain gained growth increase rise delta")
 _FALL = _with_word("loss lost drop fall reduction decrease decline")
 _MOVE = _with_word("diff difference improvement progress")
 _OF_ANY_MEASURE = ("rate", "ratio", "index", "level", "size", "type", "count", "share", "percent")
+_FORM = "(?:high|low|max|min|avg|mean|total|tot|net|gross|raw|adj)"
 _BACKGROUND = _with_word(
-    "age sex gender year born birth mother father parents? parental maternal paternal family "
+    "(?:[fmh]|mth|mom|dad)?age sex gender year born birth mother father parents? parental "
+    "maternal paternal family "
     "education educ schooling experience tenure seniority size population pop area ses iq ability "
-    "severity stage bmi height income wealth temperature temp latitude altitude"
+    f"severity stage bmi height income wealth temperature {_FORM}?temp latitude altitude"
 )
 
 
@@ -88,11 +90,16 @@ def are_namesakes(first: str, second: str) -> bool:
 
 
 def are_kindred(first: str, second: str) -> bool:
-    """Whether two names are namesakes, or end in the same telling word.
+    """Whether two names are namesakes, end in the same telling word, or differ only by a tag.
 
     >>> are_kindred("day1_pain", "night_pain"), are_kindred("pain", "no_pain_relief")
     (True, False)
+    >>> are_kindred("maxtemp", "mintemp"), are_kindred("costA", "costB")
+    (True, True)
     """
+    bare = {re.sub(f"^{_FORM} ?| [a-z]$", "", words_of(name)) for name in (first, second)}
+    if len(bare) == 1 and len(bare.pop()) > 3:
+        return True
     ends = [words_of(name).split() for name in (first, second)]
     is_shared = min(map(len, ends)) > 1 and ends[0][-1] == ends[1][-1] and len(ends[0][-1]) > 3
     return (is_shared and ends[0][-1] not in _OF_ANY_MEASURE) or are_namesakes(first, second)

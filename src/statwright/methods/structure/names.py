@@ -41,7 +41,8 @@ _OCCASIONS = (
     "visit time timepoint wave session occasion period year yr month week wk day date trial "
     "round phase hour minute quarter term season t step rep repetition"
 )
-_KEY_ENDING = r"(?: ?(?:id|no|nr|num|number|code|key|name|label))?"
+# A wave's tag may be run together with a key, as in schidk for the school in kindergarten.
+_KEY_ENDING = r"(?: ?(?:id|no|nr|num|number|code|key|name|label)|id[a-z]{1,2})?"
 
 
 def _any_of(listed: str) -> str:
@@ -49,7 +50,7 @@ def _any_of(listed: str) -> str:
 
 
 def _ending_in(listed: str) -> re.Pattern[str]:
-    return re.compile(rf"(?:^| )(?P<noun>{_any_of(listed)}){_KEY_ENDING}$")
+    return re.compile(rf"(?:^| )(?:id)?(?P<noun>{_any_of(listed)}){_KEY_ENDING}$")
 
 
 _HINTS: dict[UnitHint, re.Pattern[str]] = {
@@ -128,8 +129,9 @@ def unit_hint(name: str) -> UnitHint:
 def is_key(name: str) -> bool:
     """Whether a name ends as that of a key does, as ``townid`` and ``store_no`` do."""
     spoken = words_of(name)
-    named = any(pattern.search(spoken) for pattern in _HINTS.values())
-    return bool(_BARE_KEY.fullmatch(spoken) or (named and re.search("(id| no| nr|code)$", spoken)))
+    found = filter(None, (pattern.search(spoken) for pattern in _HINTS.values()))
+    rest = (own[0].replace(own["noun"], "", 1) for own in found)
+    return bool(_BARE_KEY.fullmatch(spoken)) or any(re.search("id| n[or]$|code$", t) for t in rest)
 
 
 def is_number_of(key: str, name: str) -> bool:
@@ -142,6 +144,12 @@ def holds_units(name: str) -> bool:
     """Whether a column may name the centres or arms in which units are numbered afresh."""
     is_arm = re.fullmatch("group|grp|arm|cohort|experiment", words_of(name))
     return bool(is_arm) or unit_hint(name) in ("group", "place")
+
+
+def is_grown_under(name: str, outer: str) -> bool:
+    """Whether a unit is of a kind that gets one treatment for life, and ``outer`` names that."""
+    is_given = re.fullmatch("trt|treat(ment)?|diet|variety|strain|species", words_of(outer))
+    return bool(is_given) and units_called(name) in ("plants", "trees", "chicks", "fish")
 
 
 def is_inborn(name: str) -> bool:
@@ -214,12 +222,16 @@ def is_status_of(duration: str, status: str) -> bool:
     (True, True)
     >>> is_status_of("daysrelapse", "relapsestatus"), is_status_of("time2", "death2")
     (True, True)
+    >>> is_status_of("dtime", "death"), is_status_of("rtime", "death")
+    (True, False)
     """
     numbered = [re.fullmatch(r"(\D+?)[ _.]?(\d+)", name) for name in (duration, status)]
     if (first := numbered[0]) and (second := numbered[1]) and first[2] == second[2]:
         return duration_hint(first[1]) == "plain" and status_hint(second[1]) is not None
     span = "(time|days|weeks|months|years)"
     stem = re.sub(f"({span}|dur|duration)$|^({span}( ?to )?|t )", "", words_of(duration))
+    if len(stem) == 1 and words_of(status).startswith(stem) and status_hint(status) == "plain":
+        return words_of(duration) == f"{stem}time"
     stem = re.escape(stem.strip())
     ending = "(stat|status|event|cens|censor|censored|cnsr|ind)"
     forms = f"{stem}( ?{ending}| s)|({ending}|d) {stem}"

@@ -55,6 +55,9 @@ def _numbered_in(glimpse: Glimpse, name: str) -> str | None:
         return None
     others = [n for n in varying if glimpse.may_label(n) and not hints.is_occasion(n)]
     centres = [other for other in others if hints.holds_units(other)]
+    if given := [other for other in others if hints.is_grown_under(name, other)]:
+        # Each treatment may put its first few plants in the first block.
+        centres, fixed = [*centres, *given], [n for n in fixed if not hints.holds_units(n)]
     inborn = [other for other in varying if hints.is_inborn(other)]
     # A family's number has members of both sexes. Under a person's, that takes explaining.
     unnamed = [n for n in others if n not in inborn and glimpse.columns[n].is_labelled]

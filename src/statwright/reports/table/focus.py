@@ -24,10 +24,12 @@ from statwright.reports.subject import (
     fate_among,
     in_proportion,
     is_amount,
+    is_even,
     treatment_among,
 )
 from statwright.reports.subject_names import (
     as_treatment,
+    hints_in,
     is_bound,
     is_exposure,
     is_given,
@@ -38,7 +40,9 @@ from statwright.reports.table.questionnaire import Questionnaire
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
-_MOST_ARMS, _ALL_ASKED, _WORTH_TELLING, _IF_NAMED = 8, 2, 0.1, 0.02
+_MOST_ARMS, _ALL_ASKED, _MOST_RIVALS = 8, 2, 2
+# Against the first guess. On published tables, a rival with odds of 0.35 is right one time in four.
+_NEARLY_AS_LIKELY, _WORTH_TELLING, _IF_NAMED = 0.35, 0.2, 0.02
 _BEGINNING = re.compile("birth|born|dob|join|sign|start|since|open|hire|first|last|regist|enrol")
 
 
@@ -47,9 +51,9 @@ class Focus:
     """The ``measured`` columns may be related. There is a follow-up, a questionnaire or a subject.
 
     People ask what the ``factors`` did, whatever the answer: a treatment, or those of a design.
-    The subject is a guess, so a ``second`` that is also likely is told too. Its ``twins`` are the
-    numbers to which it keeps one ratio. A count beside its trials or exposure has a ``rate``.
-    A ledger whose subject is some flag also has its ``takings`` told.
+    The subject is a guess, so its likely ``rivals`` are told too, and as fully if the choice
+    ``is_open``. Its ``twins`` are the numbers to which it keeps one ratio. A count beside its
+    trials or exposure has a ``rate``. A ledger whose subject is a flag has its ``takings`` told.
     """
 
     measured: Sequence[str]
@@ -57,7 +61,8 @@ class Focus:
     follow_up: FollowUp | None = None
     questionnaire: Questionnaire | None = None
     subject: Subject | None = None
-    second: str | None = None
+    rivals: Sequence[str] = ()
+    is_open: bool = False
     twins: Mapping[str, float] = field(default_factory=dict)
     rate: EventRate | None = None
     takings: str | None = None
@@ -116,15 +121,12 @@ class Focus:
         if rows.roles.time:
             factors = _switches(table, rows, free)
             given = [*factors]
-        likely = (one.name for one in others if _rivals(one, subject))
-        apart = (name for name in likely if name in free and name not in (*twins, *given))
-        apart = (name for name in apart if not (is_laid_out(table, name) or is_block(name)))
-        second = next((name for name in apart if not are_kindred(name, subject.name)), None)
-        # Where all is in proportion to size, another subject would only show that again.
-        second = None if len(twins) > 1 and not rows.roles.time else second
         takings = _takings_beside(table, rows, subject.name, fit)
-        second = None if second == takings else second
-        return cls(measured, factors, None, None, subject, second, twins, rate, takings)
+        apart = [o for o in others if o.name in free and o.name not in (*twins, *given, takings)]
+        # Where all is in proportion to size, another subject would only show that again.
+        odds = _rivals(table, rows, subject, apart * bool(len(twins) < 2 or rows.roles.time))
+        is_open = max(odds.values(), default=0) >= _NEARLY_AS_LIKELY and not rows.roles.time
+        return cls(measured, factors, None, None, subject, [*odds], is_open, twins, rate, takings)
 
     def by_fate(self, table: Table) -> Table:
         """A status of several labels as whether a case met its one end, if under half did."""
@@ -154,17 +156,21 @@ class Focus:
         rest = [n for n in self.measured if not any(rows.built.ties(n, part) for part in parts)]
         rest = [n for n in rest if n not in in_proportion(rows.sample, rate.base, rest)]
         subject = Subject(rate.name, is_named=True, chance=1)
-        focus = replace(self, measured=[*rest, rate.name], subject=subject, second=None)
+        focus = replace(
+            self, measured=[*rest, rate.name], subject=subject, rivals=(), is_open=False
+        )
         return rated, rows.with_column(rated, rate.name), focus
 
+    @property
+    def guesses(self) -> list[str]:
+        return [self.subject.name, *self.rivals] if self.subject else []
+
     def outcome_in(self, *pair: str) -> str | None:
-        names = (self.subject.name if self.subject else None, self.second)
-        return next((name for name in names if name in pair), None)
+        return next((name for name in self.guesses if name in pair), None)
 
     def with_events(self, table: Table) -> Table:
         """A subject with two values is an event or its absence, however it is written."""
-        names = filter(None, (self.subject.name if self.subject else None, self.second))
-        return table.as_labels(*(name for name in names if len(table.tally(name)) == 2))
+        return table.as_labels(*(name for name in self.guesses if len(table.tally(name)) == 2))
 
     def values(self, table: Table) -> dict[str, str | None]:
         if self.subject is None:
@@ -178,9 +184,24 @@ class Focus:
         }
 
 
-def _rivals(other: Subject, first: Subject) -> bool:
-    least = (_IF_NAMED if other.is_named else _WORTH_TELLING) * first.chance
-    return other.chance >= least and not (is_given(other.name) or is_setting(other.name))
+def _rivals(
+    table: Table, rows: ReportRows, first: Subject, others: Sequence[Subject]
+) -> dict[str, float]:
+    """With their odds against the first. None was given or laid out, or is like a likelier one."""
+    found = dict[str, float]()
+    for one in others:
+        name, odds = one.name, one.chance / first.chance
+        least = _NEARLY_AS_LIKELY if found else _IF_NAMED if one.is_named else _WORTH_TELLING
+        if odds < (2 * _NEARLY_AS_LIKELY if first.is_named and not hints_in(name) else least):
+            continue
+        is_set = is_given(name) or is_setting(name) or is_block(name) or is_laid_out(table, name)
+        is_set = is_set or (is_even(rows.sample, name) and name != table.names()[-1])
+        is_set = is_set or bool(found and table.column(name).is_labelled and not hints_in(name))
+        is_told = any(are_kindred(name, own) for own in (first.name, *found))
+        is_told = is_told or any(rows.are_alike(name, own) for own in found)
+        if not (is_set or is_told) and len(found) < _MOST_RIVALS:
+            found[name] = odds
+    return found
 
 
 def _takings_beside(table: Table, rows: ReportRows, name: str, fit: Sequence[str]) -> str | None:

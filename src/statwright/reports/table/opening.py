@@ -32,7 +32,7 @@ from statwright.reports.table.further import of_further_links
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
-_SAME_ORDER, _TIGHT, _MOST_MAIN = 0.99, 0.7, 8
+_SAME_ORDER, _SAME_SIZE, _TIGHT, _MOST_MAIN = 0.99, 0.01, 0.7, 8
 _MOST_GROUPS, _NOTABLE = 12, 0.3
 _MOST_OF_LEDGER = 3
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
@@ -89,11 +89,11 @@ class Contents:
         is_guess = focus.subject and not (focus.subject.is_named or rows.roles.time or focus.twins)
         if (
             is_guess
-            and not (found.own or found.unclear or found.second)
+            and not (found.own or found.unclear or found.of_rivals)
             and len(focus.measured) > _FEWEST_TO_GUESS
         ):
-            focus = replace(focus, subject=None, second=None)
-        guesses = [n for n in (as_read.subject and as_read.subject.name, as_read.second) if n]
+            focus = replace(focus, subject=None, rivals=())
+        guesses = as_read.guesses
         events = focus.with_events(table)
         drawings, story, unclear, (crossed, charted), ledger = table.together(
             draw,
@@ -130,7 +130,7 @@ class Contents:
                 *story.closing,
                 *(point(said) for said in (of_ends(table, count, rows, 1) if count else ())),
                 *repeats,
-                *_of_second(events, rows, focus, found, captions),
+                *_of_rivals(events, rows, focus, found, captions),
                 *twins * (not is_driven),
             ]
         elif not (main or shares):
@@ -150,7 +150,7 @@ def _story(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> C
     if focus.subject:
         others = [other for other in focus.measured if other not in focus.twins]
         others = [n for n in others if not (rows.roles.time and n in rows.built.stand_ins)]
-        others.sort(key=lambda other: other != focus.second or not rows.roles.time)
+        others.sort(key=lambda other: other not in focus.rivals or not rows.roles.time)
         events = focus.with_events(table)
         return ColumnStory.of(events, focus.subject.name, rows, list(found.own), others)
     if focus.follow_up:
@@ -199,6 +199,8 @@ def _of_subject(
     yield from (_told(found, pair, captions[pair]) for pair in rest)
     yield from crossed
     yield from (point(said, "relationships") for said in unclear.values())
+    if focus.is_open and found.of_rivals:
+        return
     further = {
         other: pair
         for other, pair in found.own.items()
@@ -254,36 +256,34 @@ def _of_twins(name: str, twins: Mapping[str, float]) -> Iterator[Text]:
         larger, smaller = (name, closest) if ratio >= 1 else (closest, name)
         times = words.number(float(f"{max(ratio, 1 / ratio):.3g}"), 3)
         said = f"{name} rises almost in proportion to {words.listing(twins, most=4)}"
-        size = "about the same as" if times == "1" else f"about {times} times"
-        said += f": {larger} is usually {size} {smaller}."
+        said += f": {larger} is usually about {times} times {smaller}."
+        if isclose(ratio, 1, rel_tol=_SAME_SIZE):
+            said = f"{closest} is a near-copy of {name}."
         yield point(said, "relationships")
 
 
-def _of_second(
+def _of_rivals(
     table: Table,
     rows: ReportRows,
     focus: Focus,
     found: PairSearch,
     captions: dict[Relationship, str],
 ) -> Iterator[Text]:
-    """In one point. Of a single series, the subject's story tells the others."""
-    name, axis = focus.second, rows.roles.time
-    if name is None or (axis and not axis.within):
-        return
-    if axis:
+    """Each in one point. Of a single series, the subject's story tells the others."""
+    if axis := rows.roles.time:
         from statwright.reports.over_time import OverTime
 
         is_short = rows.found.glimpse.n == table.n and not rows.request.private
-        course = OverTime.of(table, name, rows, None) if is_short else None
-        yield from course.points[:1] if course else ()
-    elif found.second or not (focus.subject and focus.subject.is_likely) or hints_in(name):
-        # What helps to tell a yes from a no is seldom a subject itself.
-        is_event = focus.subject and len(table.tally(focus.subject.name)) == 2
-        if is_event and len(found.told) > 2 and name in found.own and not hints_in(name):
-            return
-        said = [level_of(table, name, rows.roles.weights), *map(captions.__getitem__, found.second)]
-        said += of_ends(table, name, rows, 1)
-        yield point(" ".join(said), anchor_of(table, name))
+        for name in focus.rivals[:1] if axis.within and is_short else ():
+            course = OverTime.of(table, name, rows, None)
+            yield from course.points[:1] if course else ()
+        return
+    for name in focus.rivals:
+        links = [captions[r] for r in found.of_rivals if focus.outcome_in(r.x, r.y) == name]
+        # A level alone is filler, unless the column may well be what the table is about.
+        if links or hints_in(name) or (focus.is_open and name in found.own):
+            said = [level_of(table, name, rows.roles.weights), *links]
+            yield point(" ".join([*said, *of_ends(table, name, rows, 1)]), anchor_of(table, name))
 
 
 def _of_the_rest(
@@ -295,7 +295,9 @@ def _of_the_rest(
 ) -> Iterator[Text]:
     """Other links are told only of a table that is not plainly about one thing."""
     subject = focus.subject and focus.subject.name
-    is_linked = bool(found.own or found.unclear or found.second or focus.twins or rows.roles.time)
+    is_linked = bool(
+        found.own or found.unclear or found.of_rivals or focus.twins or rows.roles.time
+    )
     is_sure = bool(focus.follow_up or (focus.subject and focus.subject.is_named and is_linked))
     others = [
         pair
@@ -336,7 +338,7 @@ def _is_grouping(table: Table, name: str) -> bool:
 def _parts_the_rest(found: PairSearch, pair: Relationship) -> bool:
     """Beside a subject, only groups that differ in several numbers are news."""
     is_parted = _PARTING <= pair.strength < _OBVIOUS
-    return is_parted and bool(_also_parted(found, pair)) and not found.second
+    return is_parted and bool(_also_parted(found, pair)) and not found.of_rivals
 
 
 def _also_parted(found: PairSearch, pair: Relationship) -> list[str]:

@@ -30,7 +30,7 @@ MOST_COLUMNS = 1000
 _MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 5_000, 40, 10
 _MOST_OWN, _MOST_TOLD, _ALIKE, _OBVIOUS, _FEW_COLUMNS = 10, 3, 0.8, 0.9, 5
 # How a report spends its 5% of false claims. With no factors, their share goes to the patterns over
-# time, or else to a second subject.
+# time, or else to the rival subjects.
 _ERROR_RATE, _FOR_THE_SUBJECT, _FOR_FACTORS, _FOR_THE_REST = 0.05, 0.025, 0.015, 0.01
 
 
@@ -41,7 +41,7 @@ class PairSearch:
     Of those that another column has ``undone``, reversals come first. ``scope`` tells that search.
     Under a structure, ``honoured`` has the roles under which each pair was tested, by its columns.
     Of the subject's ``own`` pairs, those to be ``told`` are unlike each other, and come first among
-    the charted. Those of the ``second`` subject follow. The factors that are ``unclear`` have their
+    the charted. Those ``of_rivals`` follow. The factors that are ``unclear`` have their
     rough p-values, as has the closest column if few are clear.
     """
 
@@ -55,7 +55,7 @@ class PairSearch:
     own: dict[str, Relationship]
     told: list[Relationship]
     unclear: dict[str, float]
-    second: list[Relationship]
+    of_rivals: list[Relationship]
 
 
 @frozen
@@ -81,8 +81,8 @@ class _Standard:
             return _FOR_FACTORS / (3 if self.rows.roles.time else len(self.focus.factors))
         if other:
             return _FOR_THE_SUBJECT / (len(self.places) - 1)
-        if self.focus.second in (pair.x, pair.y) and not (self.focus.factors or self.rows.clock):
-            return _FOR_FACTORS / (len(self.places) - 1)
+        if self.focus.outcome_in(pair.x, pair.y) and not (self.focus.factors or self.rows.clock):
+            return _FOR_FACTORS / (len(self.places) - 1) / len(self.focus.rivals)
         return (
             _FOR_THE_REST if self.subject or self.focus.follow_up else _ERROR_RATE
         ) / self.n_pairs
@@ -136,13 +136,16 @@ class _Standard:
             n: own[n] for n in sorted(names, key=lambda n: n not in self.focus.factors)[:_MOST_OWN]
         }
 
-    def of_second(self, in_order: Iterable[Relationship]) -> list[Relationship]:
-        """A couple of the second subject's pairs that are unlike each other, and no commonplace."""
-        second, found = self.focus.second, dict[str, Relationship]()
-        numbers = measurements(self.rows.sample, _FEW_VALUES) if second else {}
-        for pair in in_order if second and not self.rows.roles.time else ():
-            other = pair.x if pair.y == second else pair.y
-            if second not in (pair.x, pair.y) or self.other(pair):
+    def of_rivals(self, in_order: Sequence[Relationship]) -> list[Relationship]:
+        rivals = () if self.rows.roles.time else self.focus.rivals
+        return [pair for rival in rivals for pair in self._of_rival(rival, in_order)]
+
+    def _of_rival(self, rival: str, in_order: Iterable[Relationship]) -> list[Relationship]:
+        """A couple of its pairs that are unlike each other, and no commonplace."""
+        numbers, found = measurements(self.rows.sample, _FEW_VALUES), dict[str, Relationship]()
+        for pair in in_order:
+            other = pair.x if pair.y == rival else pair.y
+            if self.focus.outcome_in(pair.x, pair.y) != rival:
                 continue
             is_plain = are_kindred(pair.x, pair.y) or all(map(is_background, (pair.x, pair.y)))
             is_plain |= pair.strength > _OBVIOUS and not {pair.x, pair.y} <= {*numbers}
@@ -177,12 +180,12 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
         changes = standard.standing_out(of_changes)
         mine = standard.in_order(filter(standard.other, tested))
         own = (pair for some in (changes, mine) for pair in standard.of_subject(some).values())
-        likely = [*own, *standard.of_second(leaders), *changes, *leaders]
+        likely = [*own, *standard.of_rivals(leaders), *changes, *leaders]
         tested, honoured = _modelled(table, filter(is_broad, likely), tested, standard)
         leaders = standard.standing_out(tested)
     varied = _varied(table, leaders, is_broad)
     exact = [*islice(filter(is_broad, leaders), MOST_LISTED), *varied]
-    wanted = [*standard.of_subject(leaders).values(), *standard.of_second(leaders)]
+    wanted = [*standard.of_subject(leaders).values(), *standard.of_rivals(leaders)]
     exact = list(dict.fromkeys([*exact, *filter(is_broad, wanted)]))
     if rows.is_plain:
         exact = table.each(partial(_exact, table), exact, "Measuring relationships")
@@ -190,8 +193,8 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
     mine_by_name = standard.of_subject(exact)
     undone, scope = _undone(table, exact, standard)
     told = _unlike(mine_by_name, undone, screened, standard)
-    second = standard.of_second(pair for pair in exact if pair not in undone)
-    charted = dict.fromkeys([*told, *second, *(r for r in exact if (r.x, r.y) in pairs)])
+    of_rivals = standard.of_rivals([pair for pair in exact if pair not in undone])
+    charted = dict.fromkeys([*told, *of_rivals, *(r for r in exact if (r.x, r.y) in pairs)])
     settled = (r for r in tested if not ((how := honoured.get((r.x, r.y))) and how.doubts))
     unclear = _short_of_clear(settled, mine_by_name, standard, is_broad)
     counts = len(screened), len(fit) - len(usable)
@@ -205,7 +208,7 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
         mine_by_name,
         told,
         unclear,
-        second,
+        of_rivals,
     )
 
 
@@ -294,7 +297,8 @@ def _unlike(
         if len(told) > 1 and own[name] in undone and name not in standard.focus.factors:
             continue
         told += [name] * (not any({name, t} in alike or built.ties(name, t) for t in told))
-    return [own[name] for name in told[:_MOST_TOLD]]
+    most = max(2, len(standard.focus.factors)) if standard.focus.is_open else _MOST_TOLD
+    return [own[name] for name in told[:most]]
 
 
 def outcome_of(table: Table, x: str, y: str, subject: str | None) -> str:

@@ -15,7 +15,7 @@ from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
-from statwright.methods.restating.rules import ColumnRule
+from statwright.methods.restating.rules import EQUAL, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import are_namesakes, is_earlier, is_later, named_in_time
 from statwright.reports.profiles import is_code
@@ -26,6 +26,7 @@ from statwright.table.table import Table
 
 _MOST_SCREENED = 10_000
 _RATIO = re.compile(r"\b(per|ratio|rate|pct|percent|share|density|avg|average|mean)\b|pc$")
+_WINDOW = re.compile(r"\d ?_?(d|days?)$", re.IGNORECASE)
 # A rate is named after what it counts.
 _RATE = re.compile(r".{4} .*(rate|pct|percent|share|prop|per )")
 
@@ -152,8 +153,12 @@ def _echoes(
         is_namesake |= (
             bool(_RATE.search(spoken)) and words_of(name).split()[:1] == spoken.split()[:1]
         )
-        if is_namesake and rows.are_alike(name, target):
-            found[name] = f"it is named like {target}, and moves closely with it"
+        # One count over two windows, such as 7 and 28 days, overlaps itself.
+        is_window = words_of(name) == spoken and all(map(_WINDOW.search, (name, target)))
+        if is_window or (is_namesake and rows.are_alike(name, target)):
+            found[name] = f"it is named like {target}, and overlaps or moves closely with it"
+    for rule in (r for r in rows.built.rules if r.detail == EQUAL and target in r.columns):
+        found |= dict.fromkeys({*rule.columns} - {target}, f"it is a near-copy of {target}")
     for name in names:
         if source := next((n for n in (target, *made) if n in rows.built.sources_of(name)), None):
             found[name] = f"it is worked out from {source}"
