@@ -272,7 +272,9 @@ class ReportRows:
         parts = [rule.column for rule in dated if rule.sources[0] in times]
         parts += (n for n in self.sample.columns if roles.time and _OF_CALENDAR.fullmatch(n))
         sums = (rule for rule in self.built.rules if rule.kind in ("sum", "formula"))
-        keys = (rule for rule in sums if {*rule.sources} & {*self.unit_columns})
+        groups = (name for name in self._numbered_kinds if unit_hint(name) == "group")
+        numbers = {*self.unit_columns, *groups}
+        keys = (rule for rule in sums if numbers.intersection(rule.sources))
         ages = [name for name in self.sample.columns if words.words_of(name) == "age"]
         dates = (name for name, column in self.sample.columns.items() if column.type == "date")
         births = (name for name in dates if ages and is_birth(name))

@@ -8,6 +8,7 @@ import numpy as np
 
 from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
+from statwright.core.words import words_of
 from statwright.methods.restating.arithmetic import arithmetic_rules
 from statwright.methods.restating.measures import (
     LOOSE,
@@ -32,6 +33,7 @@ _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
 _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
 _TERM, _APART = "a term of a model", 0.03
+_LOGGED = re.compile("(log|ln) ")
 _COPIES = ("function", "recoding", "near_copy")
 
 
@@ -95,8 +97,11 @@ def find_construction(
     exact = [*_date_parts(sample), *(rule for pair in ordered for rule in _function(sample, *pair))]
     of_flags = list(_of_flags(sample, units))
     exact += (rule for rule in of_flags if rule.kind == "function")
+    # Any mean of a column's near-copies gives it almost exactly.
+    alike = {*equal, *(pair[::-1] for pair in equal)}
+    worked = arithmetic_rules(sample, {rule.column for rule in exact})
     rules = [
-        *arithmetic_rules(sample, {rule.column for rule in exact}),
+        *(r for r in worked if not {(r.column, name) for name in r.sources} <= alike),
         *exact,
         *of_flags,
         *(_lags(numbers) if in_time else ()),
@@ -145,6 +150,12 @@ def _function(sample: Glimpse, first: str, second: str) -> Iterator[ColumnRule]:
     if min(left) <= (_EXACT if n_values >= 8 else 1e-12):
         name, source, detail, *_ = forms[0 if left[0] <= 4 * min(left) + 1e-12 else np.argmin(left)]
         yield ColumnRule("function", name, (source,), detail=detail)
+        return
+    # Something may have been added before the logarithm was taken.
+    for name, source, x, y in ((second, first, a, b), (first, second, b, a)):
+        if _LOGGED.match(words_of(name)) and np.all(np.diff(y[np.lexsort((y, x))]) >= 0):
+            yield ColumnRule("function", name, (source,), detail="{} on another scale")
+            return
 
 
 def _are_nearly_equal(numbers: dict[str, Floats], first: str, second: str) -> bool:

@@ -78,7 +78,7 @@ class ColumnChoice:
         siblings = [
             o.column
             for o in found
-            if (len(found) > _FEW_COLUMNS or o.strength > _SAME) and _is_sibling(table, target, o)
+            if (len(found) >= _FEW_COLUMNS or o.strength > _SAME) and _is_sibling(table, target, o)
         ]
         siblings *= any(one.supported and one.column not in siblings for one in found)
         # A time that every series shares is even, and yet was not laid out.
@@ -218,9 +218,12 @@ def _is_sibling(table: Table, target: str, one: Association) -> bool:
         return False
     if any(table.column(name).type != "number" for name in names):
         return False
+    if {*map(words_of, names)} == {"y"}:
+        return one.pair.estimate > 0
     own, other = (table.tally(name).moments for name in names)
     first, second = ({word for word in words_of(n).split() if len(word) > 3} for n in names)
     is_named = bool(first & second) and one.pair.estimate > _SIBLING
+    is_named |= target[-3:] == one.column[-3:] and one.pair.estimate > 2 * _SIBLING
     room = 3 if is_named else 1.25 * (one.pair.estimate > _TWIN)
     is_like = own.sd < room * other.sd < room**2 * own.sd
     return is_like and abs(own.mean - other.mean) < room * own.sd / 2
