@@ -32,7 +32,7 @@ from statwright.reports.subject_names import is_bound, names_quantities
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
-_IN_STEP, _MOST_TRIED = 0.65, 30
+_IN_STEP, _SAME, _MOST_TRIED = 0.65, 0.25, 30
 
 
 @frozen
@@ -121,14 +121,27 @@ class ColumnStory:
 
 
 def _own_series(numbers: Sequence[str], name: str, rows: ReportRows) -> list[str]:
-    """Not the time, a code, a bound, nor a column that is named as another's lag or form."""
+    """Not the time, a code, a bound, nor a column that is another's lag or form."""
     own = (n for n in numbers if not (is_occasion(n) or is_code(n) or is_bound(n)))
     known, stand_ins = {name, *numbers}, rows.built.stand_ins
     return [
         n
         for n in own
         if stand_ins.get(n) not in known and re.sub(r"_\d+$", "", n) not in known - {n}
+        if not _is_much_the_same(rows, n, name)
     ]
+
+
+def _is_much_the_same(rows: ReportRows, first: str, second: str) -> bool:
+    """Whether two columns differ little beside their spread, as opening and closing prices do."""
+    seen = rows.sample
+    if not all(n in seen.columns and seen.columns[n].type == "number" for n in (first, second)):
+        return False
+    own, gaps = seen.cells(second), np.abs(seen.cells(first) - seen.cells(second))
+    both = ~np.isnan(gaps)
+    return bool(
+        both.any() and gaps[both].mean() < _SAME * np.abs(own[both] - own[both].mean()).mean()
+    )
 
 
 def _differs_between(table: Table, name: str, unit: Unit) -> bool:

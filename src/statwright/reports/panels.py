@@ -251,6 +251,10 @@ class Panel:
         if len(each) < 2 or np.median(list(smooth)) < SMOOTH:
             return ""
         ends = {name: (own[:size].mean(), own[-size:].mean()) for name, own in each.items()}
+        # Ends that are alike would hide all that came between.
+        widest = max(ends, key=lambda name: abs(ends[name][1] - ends[name][0]))
+        if np.ptp(ends[widest]) < np.ptp(each[widest]) / 5:
+            return ""
         said = {n: f"from {self._said(a)} to {self._said(b)}" for n, (a, b) in ends.items()}
         noun = self.series.schedule.noun
         span = words.counted(size, noun) if size > 1 else noun.replace("step", "period")

@@ -111,7 +111,7 @@ def _of_shape(profile: Profile) -> str:
         for step in range(1, 1 + len(points) // 3):
             if band := _band(profile, points[step:], start):
                 way = "falls" if start == high else "rises"
-                early = f"from {where(start, name)} to {where(points[step])}"
+                early = f"from {where(start, name)}, to {where(points[step])}"
                 return f"{subject} {way} {early}, and then stays {band}."
             if band := _band(profile, points[-step - 1 :: -1], end):
                 way = "rises" if end == high else "falls"

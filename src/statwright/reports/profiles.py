@@ -244,7 +244,11 @@ class Profile:
 
 def fewest_compared(sizes: Sequence[float], *, of_shares: bool) -> float:
     """The rows that a group needs, to be told as an extreme among groups of these sizes."""
-    return min(30 if of_shares else 10, float(np.median(sizes or [0])) / 3)
+    enough = 30 if of_shares else 10
+    solid = [size for size in sizes if size >= enough]
+    if len(solid) > MOST_LISTED and 2 * sum(solid) > sum(sizes):
+        return enough
+    return min(enough, float(np.median(sizes or [0])) / 3)
 
 
 def _left_by(x: Floats, y: Floats, sizes: Floats) -> float:

@@ -79,12 +79,15 @@ def reversals_among(
 def lost_to(
     cases: TrialCases, target: str, name: str, others: Sequence[str], *, may_reverse: bool
 ) -> str:
-    """A clause on the few of the ``others`` that together take over half of a link, if any do."""
+    """A clause on the few of the ``others`` that together take over half of a link, if any do.
+
+    One of a target's many labels would not speak for the rest.
+    """
     if not {name, *others} <= {*cases.batch.columns}:
         return ""
     gap = ToldGap.of(cases, _claim(cases, target, name))
     held = gap.lost_to(others, may_reverse=may_reverse) if gap else None
-    return _clause(held) if held else ""
+    return _clause(held) if held and held.label is None else ""
 
 
 def _clause(held: HeldFixed) -> str:

@@ -20,8 +20,9 @@ from statwright.numerics.tally import Tally
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profiles import cuts_of, event_in, fewest_compared, is_long_tailed
 
-# The share of a gap that may be left if it all but vanishes, and that is worth a further name.
-_LITTLE, _SLACK = 0.25, 0.15
+# The share of a gap that may be left if it all but vanishes, and if over half is surely lost,
+# whichever way the others are modelled; and the share that is worth a further name.
+_LITTLE, _UNDER_HALF, _SLACK = 0.25, 0.4, 0.15
 
 
 @frozen(eq=False)
@@ -78,10 +79,11 @@ class ToldGap:
         """With the few of these columns that take over half of it, if they do."""
         keys: list[Key] = [(name,) for name in names]
         design = JointDesign.of(self.cases, self.claim, self.own, names, None)
-        if not design.size_left(keys) < HALF:
+        if not (left := design.size_left(keys)) < _UNDER_HALF:
             return None
-        gap = design.held(fewest(keys, design.size_left, _SLACK), self.own)
-        if gap is None or not gap.left < HALF:
+        slack = min(_SLACK, _UNDER_HALF - left)
+        gap = design.held(fewest(keys, design.size_left, slack), self.own)
+        if gap is None or not gap.left < _UNDER_HALF:
             return None
         if may_reverse and gap.left < 0 and reversals.is_clear(gap.within):
             return HeldFixed.of(self.cases, [replace(gap, fate="reverses")])
