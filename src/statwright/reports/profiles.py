@@ -14,11 +14,12 @@ from statwright.core.lazy import lazy
 from statwright.engine.in_step import in_step
 from statwright.methods.association import Relationship, binned, even_cuts
 from statwright.methods.restating.sample import rank_correlations
-from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_occasion, unit_hint
 from statwright.numerics.arrays import Floats
 from statwright.numerics.moments import MomentsOf
 from statwright.numerics.quantiles import median
+from statwright.numerics.slopes import midranks
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.reports.codes import names_kinds
 from statwright.reports.privacy import FEWEST_SHOWN
@@ -30,6 +31,8 @@ from statwright.table.table import Table
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
 _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
 _LEAST_SIDE, _STEADY, _GROUPED, MOST_LISTED = 0.07, 0.7, 10_000, 6
+# A chi-square on 3 degrees of freedom passes this once in a hundred times.
+_PLAIN_TURN = 11.3
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
     r"|no answer|\(rare labels\)|"
@@ -283,6 +286,8 @@ def leaning(table: Table, sample: Glimpse, target: str, pair: Relationship) -> f
     other = pair.x if pair.y == target else pair.y
     if table.column(other).type == "category" or is_code(other):
         return 0.0
+    if pair.measure != "changes" and _turns(sample, target, other):
+        return 0.0
     if pair.measure not in ("rank_epsilon", "cramers_v"):
         return pair.estimate
     tally = table.tally(target).loaded()
@@ -292,6 +297,19 @@ def leaning(table: Table, sample: Glimpse, target: str, pair: Relationship) -> f
     rho = rank_correlations([sample.cells(target), sample.cells(other)])[0, 1]
     is_sure = sample.grouping(target).count == 2 and (sample.n == table.n or rho**2 * sample.n > 9)
     return float(rho if code == tally.high else -rho) * is_sure
+
+
+def _turns(sample: Glimpse, target: str, other: str) -> bool:
+    """Whether the fifths of a column plainly account for over twice what a line through it does."""
+    if not {target, other} <= {*sample.columns}:
+        return False
+    both = ~np.isnan(sample.cells(target) + sample.cells(other))
+    y, x = (midranks(sample.cells(name)[both]) for name in (target, other))
+    if not (both.any() and np.ptp(x) and np.ptp(y)):
+        return False
+    line = np.corrcoef(x, y)[0, 1] ** 2
+    fifths = 1 - RowGroups.of(x * 5 // (len(x) + 1)).centred(y).var() / y.var()
+    return bool(fifths - line > max(line, _PLAIN_TURN / len(x)))
 
 
 def in_bins(

@@ -172,6 +172,9 @@ class ReportRows:
             return ""
         is_yearly = clock.parts == ("year",) and not any(tally.value_at([0, 1, -1]).round() % 12)
         first, last = (_spoken(clock, end, is_yearly=is_yearly) for end in (tally.low, tally.high))
+        if self.roles.time and self.roles.time.period == "quarter" and clock.scale == "months":
+            ends = (divmod(round(end), 12) for end in (tally.low, tally.high))
+            first, last = (f"{1970 + years} Q{months // 3 + 1}" for years, months in ends)
         year = dict(zip(clock.parts, clock.columns, strict=True)).get("year")
         if year and are_short_years(self.found.glimpse.grouping(year).values):
             # Nothing tells the century, but months and days need one for their calendar.

@@ -25,6 +25,7 @@ class SecondLook:
 
     held: HeldFixed
     objection: Objection
+    is_dated: bool = False
 
     @classmethod
     def of(cls, cases: TrialCases, found: Sequence[Reversal], *, private: bool) -> "SecondLook":
@@ -34,9 +35,7 @@ class SecondLook:
 
     @property
     def clause(self) -> str:
-        """It only ever weakens for the time."""
-        why = ", as the groups cover different times" * (self.held.fate == "weakens")
-        return _clause(self.held) + why
+        return _clause(self.held) + ", as the groups cover different times" * self.is_dated
 
     def card(self, subject: str, anchor: str) -> Section:
         blocks: tuple[Block, ...] = self.objection.finding, *self.objection.charts
@@ -66,8 +65,14 @@ def reversals_among(
         dated = (one for one in search.weakened if claim.x.names and one.strata.name == rows.time)
         undone = [*search.found, *(one for one in dated if one.has_moved(search.needed))]
         gap = ToldGap.of(cases, claim) if undone else None
-        if undone := [one for one in undone if gap and gap.bears_out(one)]:
-            found[pair] = SecondLook.of(cases, undone, private=rows.request.private)
+        if borne := [own for one in undone if gap and (own := gap.as_borne_out(one))]:
+            borne.sort(key=lambda one: one.fate == "weakens")
+            alike = [
+                one for one in borne if (one.fate == "weakens") <= (borne[0].fate == "weakens")
+            ]
+            look = SecondLook.of(cases, alike, private=rows.request.private)
+            is_dated = bool(claim.x.names) and look.held.column == rows.time
+            found[pair] = replace(look, is_dated=is_dated)
     which = (
         "each other column" if len(kept) == len(others) else f"each of {len(kept)} other columns"
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import nan
 from typing import Self
 
 import numpy as np
@@ -68,12 +67,21 @@ class ToldGap:
         own = ClaimRows(rows, among, counts, dependence)
         return cls(cases, replace(claim, scale="slope"), own) if own.varies else None
 
-    def bears_out(self, found: Reversal) -> bool:
-        gap = reversals.held(self.claim, found.strata, self.own)
-        left = gap.left if gap else nan
+    def as_borne_out(self, found: Reversal) -> Reversal | None:
+        """It only weakens if a clear part of the gap is left, or much of a plain line's slope."""
+        if (gap := reversals.held(self.claim, found.strata, self.own)) is None:
+            return None
         if found.fate == "reverses":
-            return left < -reversals.SLIGHT
-        return abs(left) < (_LITTLE if found.fate == "vanishes" else HALF)
+            return found if gap.left < -reversals.SLIGHT else None
+        if found.fate == "weakens":
+            return found if abs(gap.left) < HALF else None
+        plain = found.strata
+        if plain.trends is not None:
+            plain = replace(plain, codes=np.minimum(plain.codes, 0))
+        line = reversals.held(self.claim, plain, self.cases.rows_of(self.claim))
+        if all(one and _is_gone(one) for one in (gap, line)):
+            return found
+        return replace(found, fate="weakens") if abs(gap.left) < _UNDER_HALF else None
 
     def lost_to(self, names: Sequence[str], *, may_reverse: bool) -> HeldFixed | None:
         """With the few of these columns that take over half of it, if they do."""
@@ -88,3 +96,7 @@ class ToldGap:
         if may_reverse and gap.left < 0 and reversals.is_clear(gap.within):
             return HeldFixed.of(self.cases, [replace(gap, fate="reverses")])
         return HeldFixed.of(self.cases, [gap]) if gap.left > -HALF else None
+
+
+def _is_gone(found: Reversal) -> bool:
+    return abs(found.left) < (_LITTLE / 2 if reversals.is_clear(found.within) else _LITTLE)

@@ -61,7 +61,7 @@ def _links(evidence: TargetEvidence) -> str:
     passed = *evidence.choice.repeats, *evidence.choice.siblings
     news = [one.column for one in supported if one.column not in evidence.choice.siblings]
     # A link between changes may run against that of the levels, so it is not told by name alone.
-    if is_told and not held and all(one.pair.measure == "changes" for one in supported):
+    if is_told and not held and any(one.pair.measure == "changes" for one in supported):
         return ""
     if held or (len(news) <= _FEW and all(evidence.holds(name) for name in news)):
         among = f", of {tried:,} columns tried" * (tried > _MOST_NAMED)

@@ -172,7 +172,8 @@ class TargetEvidence:
         if self.cases:
             may_reverse = is_turned and has_direction
             return lost_to(self.cases, self.target, name, others, may_reverse=may_reverse)
-        if self.by_column[name].bends or not (is_turned or run.p_values[name] > _FADED):
+        # A series' model is of levels, where the link that is told may be one of changes.
+        if not self.table.structure.status or not (is_turned or run.p_values[name] > _FADED):
             return ""
         fate = "reverses" if is_turned else "is no longer clear"
         return f"{fate} with {words.listing(others, most=len(others))} held fixed" * bool(others)

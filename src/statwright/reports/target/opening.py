@@ -70,7 +70,7 @@ def _told(evidence: TargetEvidence, name: str) -> Text:
         held = test.held if test else ()
         is_clear, of_trend = evidence.is_clear_if_held(name), of_trend and not test
         text += verdict(evidence.p_value_of(name), held, is_clear=is_clear, of_trend=of_trend)
-    elif evidence.is_marginal(name) and not of_trend:
+    elif evidence.is_marginal(name) and not (of_trend or evidence.aside.rate):
         text += verdict(one.p_value)
     return point(text, evidence.doubt_anchor(name) if doubt else anchor_of(evidence, name))
 
