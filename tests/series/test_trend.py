@@ -409,3 +409,13 @@ def test_a_pivot_by_period_has_its_cells_from_one_pass(monkeypatch):
     assert {(one["row"], one["column"]): one["value"] for one in cells} == pytest.approx(sums)
     cells = sw.pivot(table, "sales", rows="date:year", columns="region").tables["cells"]
     assert {(one["column"], one["row"]): one["value"] for one in cells} == pytest.approx(sums)
+
+
+def test_the_slope_since_a_turn_is_the_average_of_a_stretch_that_bends():
+    steps = np.arange(200.0)
+    exact = 500 + 0.02 * (steps - 100) ** 2 - 8 * np.maximum(steps - 100, 0)
+    noise = np.random.default_rng(4).normal(size=200)
+    found = sw.trend({"step": steps, "level": exact + noise}, "level", time="step")
+    assert [row["kind"] for row in found.tables["breaks"]] == ["slope"]
+    # By hand: the parabola rises by 0.02 × 99 a step over that stretch, less the turn's 8.
+    assert found.slope == pytest.approx(0.02 * 99 - 8, abs=0.1)

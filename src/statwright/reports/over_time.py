@@ -1,6 +1,6 @@
 """A series, a panel or a ledger over time, as a report tells it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -11,7 +11,7 @@ import numpy as np
 from statwright.analysis.trend import charts
 from statwright.analysis.trend.change_text import change_findings, change_sentences
 from statwright.analysis.trend.facts import TrendFacts, trend_of
-from statwright.analysis.trend.pattern import Break, Pattern, Season
+from statwright.analysis.trend.pattern import Break, Season
 from statwright.analysis.trend.pattern_text import pattern_sentences
 from statwright.core import words
 from statwright.core.blocks import Block, Section, Text
@@ -38,7 +38,7 @@ ANCHOR = "over-time"
 _CLEAR, _MOST_OTHERS, _SHORT, _LONGEST_PANEL = 0.0025, 4, 5000, 100_000
 # What is this small a part of the series' range is left to the chart.
 _SLIGHT, _MOVING, _STEADY = 0.1, 0.02, 0.9
-_FEWEST_DAYS, _BESIDE = 56, 8
+_FEWEST_DAYS = 56
 
 
 @frozen
@@ -201,23 +201,6 @@ def _longer_period(table: Table, time: str) -> Period | None:
     return "month" if (own := table.tally(time)).high - own.low >= MOST_PERIODS else None
 
 
-def _as_seen(series: TimeSeries, pattern: Pattern) -> Iterator[Break]:
-    """A smooth trend may lag, so a jump's two levels are kept within the values on each side."""
-    values = series.whole_values - pattern.seasonal
-    places = [0, *(one.place for one in pattern.breaks), len(values)]
-    for start, one, end in zip(places, pattern.breaks, places[2:], strict=False):
-        early, late = values[start : one.place][-_BESIDE:], values[one.place : end][:_BESIDE]
-        if one.kind == "level" and np.isfinite(early).any() and np.isfinite(late).any():
-            before, after = (
-                float(np.clip(level, np.nanmin(side), np.nanmax(side)))
-                for level, side in ((one.before, early), (one.after, late))
-            )
-            is_same_way = (after - before) * (one.after - one.before) > 0
-            yield replace(one, before=before, after=after) if is_same_way else one
-        else:
-            yield one
-
-
 def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:
     """With only the patterns that are both clear and large enough to open a report."""
     if (pattern := facts.pattern) is None:
@@ -232,7 +215,7 @@ def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:
         return bool(np.ptp(one.effects) > min(slight / 2, abs(one.level) / 20))
 
     has_break = any(one.p_value < _CLEAR and is_large(one) for one in pattern.breaks)
-    # After a turn, the break's own sentence has the slope, and the model's may outlast it.
+    # After a turn, the break's own sentence has the slope.
     is_drift_whole = (has_break and pattern.drift.since is None) or not pattern.breaks
     unusual = (one for one in pattern.unusual if abs(one.value - one.expected) > 2 * slight)
     pattern = replace(
@@ -240,7 +223,7 @@ def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:
         # A trend apart from a break that is not told would not be the series' own.
         drift=pattern.drift if is_drift_whole else replace(pattern.drift, p_value=1.0),
         seasons=tuple(one for one in pattern.seasons if one.p_value < _CLEAR and is_wide(one)),
-        breaks=tuple(_as_seen(facts.series, pattern)) if has_break else (),
+        breaks=pattern.breaks if has_break else (),
         unusual=tuple(one for one in unusual if one.p_value < _CLEAR and with_unusual),
         turn=None,
     )

@@ -1,5 +1,8 @@
 """The trend, seasons, breaks and unusual periods of a series, in its own units."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from statwright.core.frozen import frozen
@@ -17,7 +20,7 @@ from statwright.numerics.series.decomposition import (
 
 # Among counts that are often zero, a value is far out more often than the test allows for.
 _SPARSE_P_VALUE = 1e-4
-_ROUNDING = 1e-13
+_ROUNDING, _BESIDE = 1e-13, 8
 
 
 @frozen
@@ -135,8 +138,9 @@ def pattern_of(series: TimeSeries, level: float) -> Pattern | None:
         for one in sorted(model.spikes, key=lambda spike: spike.time)
         if not scale.shift or one.p_value < _SPARSE_P_VALUE
     ]
-    breaks = _breaks(parts, trend[span], first)
-    least = _least_move(trend[span], even - seasonal[span])
+    adjusted = values / lengths - seasonal
+    breaks = tuple(_as_seen(_breaks(parts, trend[span], first), adjusted))
+    least = _least_move(trend[span], adjusted[span])
     turn, ends = _turn(trend[span], least), (trend[first], trend[known[-1]])
     return Pattern(
         trend,
@@ -164,7 +168,9 @@ def _mean_over_seasons(parts: SeriesParts, seasons: Floats) -> Floats:
 def _drift(
     parts: SeriesParts, schedule: Schedule, trend: Floats, breaks: tuple[Break, ...], level: float
 ) -> SteadyChange:
-    *ends, p_value = parts.model.fit.slope(level)
+    times, turns = parts.model.times, [e.time for e in parts.model.breaks if e.kind == "slope"]
+    middle = (max(turns) + times[-1]) / 2 - times.mean() if turns else 0.0
+    *ends, p_value = parts.model.fit.slope(level, middle)
     in_a_year, scale, usual = schedule.in_a_year or np.inf, parts.scale, trend.mean()
     yearly = len(trend) >= 1.5 * in_a_year
     scaled = np.array(ends) * (in_a_year if yearly else 1)
@@ -223,6 +229,22 @@ def _breaks(parts: SeriesParts, trend: Floats, first: int) -> tuple[Break, ...]:
             before, after = np.diff(trend[start:at]).mean(), np.diff(trend[at:end]).mean()
         found.append(Break(first + at, event.kind, float(before), float(after), event.p_value))
     return tuple(found)
+
+
+def _as_seen(breaks: tuple[Break, ...], values: Floats) -> Iterator[Break]:
+    """A smooth trend may lag, so a jump's two levels are kept within the values on each side."""
+    places = [0, *(one.place for one in breaks), len(values)]
+    for start, one, end in zip(places, breaks, places[2:], strict=False):
+        early, late = values[start : one.place][-_BESIDE:], values[one.place : end][:_BESIDE]
+        if one.kind == "level" and np.isfinite(early).any() and np.isfinite(late).any():
+            before, after = (
+                float(np.clip(level, np.nanmin(side), np.nanmax(side)))
+                for level, side in ((one.before, early), (one.after, late))
+            )
+            is_same_way = (after - before) * (one.after - one.before) > 0
+            yield replace(one, before=before, after=after) if is_same_way else one
+        else:
+            yield one
 
 
 def _least_move(trend: Floats, adjusted: Floats) -> float:

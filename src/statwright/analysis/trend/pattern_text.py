@@ -72,7 +72,8 @@ def _drift(series: TimeSeries, pattern: Pattern, level: float) -> str:
     apart = words.agree(len(pattern.breaks), "that", "those")
     lead = f"Apart from {apart}, the" if pattern.breaks else "The"
     if drift.since is not None:
-        lead = f"Since {schedule.name(drift.since)}, the"
+        has_jumps = any(one.place > drift.since for one in pattern.breaks)
+        lead = f"Since {schedule.name(drift.since)}{' and apart from jumps' * has_jumps}, the"
     own, way = "trend", "falls" if is_falling else "rises"
     if series.adds_over_time and drift.yearly and schedule.noun != "year" and not drift.compounds:
         own = f"trend in the figure for a {schedule.noun}"

@@ -178,20 +178,22 @@ class NoisyFit:
         """The share of each of the residuals' cosines that belongs to the trend."""
         return self.chances @ np.tile(self.kinds.lasting / self.kinds.spectra, (3, 1))
 
-    def slope(self, level: float) -> tuple[float, float, float, float]:
+    def slope(self, level: float, at: float = 0.0) -> tuple[float, float, float, float]:
         """The average drift in a step of time, the ends of its interval, and its p-value.
 
+        A parabola's is taken ``at`` that distance from the middle of the times.
         A plain random walk is most easily taken for a line, so here it has all of the favour.
         """
         rows = self.used[:, 0] & ~np.tile(self.kinds.bends, 3)
-        variances, df = self.inverses[rows, 0, 0], self.df - 1
+        contrast, df = np.array([1, 2 * at]) / self.scales[:2], self.df - 1
+        variances = self.inverses[rows, :2, :2] @ contrast @ contrast
         are_walks = (self.kinds.lasting == self.kinds.spectra).all(axis=1)
         deviances = (self.deviances + np.tile(self.kinds.favours - 2 * _FAVOUR * are_walks, 3))[
             rows
         ]
         chances = _chances(deviances)
-        slopes = self.coefficients[rows, 0] / self.scales[0]
-        errors = np.sqrt(variances * self.squares[rows] / df) / self.scales[0]
+        slopes = self.coefficients[rows, :2] @ contrast
+        errors = np.sqrt(variances * self.squares[rows] / df)
         estimate, step = float(chances @ slopes), float(chances @ errors)
 
         def below(value: float) -> float:
