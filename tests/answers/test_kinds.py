@@ -72,3 +72,11 @@ def test_an_even_flag_among_the_columns_is_no_outcome():
     found = sw.report(data | {"area": rng.normal(size=200)})
     assert found.outcome == "adopted_plan"
     assert "have default" not in points(found)
+
+
+def test_doses_that_were_laid_out_are_no_outcome():
+    conc = np.repeat([1, 2, 4, 8, 16, 32, 64, 128], 6)
+    signal = np.log(conc) + np.random.default_rng(7).normal(0, 0.3, 48)
+    said = points(sw.report({"conc": conc, "signal": signal}))
+    assert said.startswith("signal averages")
+    assert "Mean conc" not in said

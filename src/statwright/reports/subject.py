@@ -211,11 +211,12 @@ class Candidates:
         """An outcome comes first or last, but for keys and what was worked out afterwards."""
         fit, names = self._fit, self._names
         free = [n for n in fit if not (named.is_setting(n) or named.is_given(n))]
+        own = [n for n in self._numbers if not named.is_base(n)]
         fellows = [n for n in fit if words_of(n) == words_of(name)]
         return {
             "first": name == fit[0],
             "very first": name == next(iter(self.sample.columns)),
-            "first in time": self.is_series and self._numbers[:1] == [name],
+            "first in time": self.is_series and (own or self._numbers)[:1] == [name],
             "in the middle": name in fit[2:-2],
             "first free": free[:1] == [name],
             "second of two": self._numbers[1:] == [name] and len(fit) <= _FEW_COLUMNS,
@@ -369,7 +370,10 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     is_planned = groups.count <= groups.n / 3 and groups.sizes.max() <= 1.5 * groups.sizes.min()
     if is_occasion(name) and is_planned and groups.count > 2 and not _hinted(name):
         return False
-    if named.as_treatment(name) == 1 and groups.count <= _FEW_VALUES:
+    # So were a treatment, and doses that each went to just as many rows.
+    is_dosed = column.type == "number" and not np.ptp(groups.sizes) and 2 < groups.count
+    is_dosed &= groups.sizes[0] > _FEW_COLUMNS
+    if is_dosed or (named.as_treatment(name) == 1 and groups.count <= _FEW_VALUES):
         return False
     return not column.is_labelled or groups.count <= _MOST_LABELS
 

@@ -39,7 +39,7 @@ _HINTS = {
     "speed calories abund/ance emission/s attendance absences articles publications",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy/ed/ment invest/ment balance quality performance percent pct "
-    "prob/ability number hours diff/erence change",
+    "prob/ability overall annual number hours diff/erence change",
 }
 _TREATMENTS = (
     "treat/ment/ed trt tx rx arm intervention condition drug therapy diet dose group grp train"

@@ -22,7 +22,7 @@ from statwright.methods.restating.measures import (
 from statwright.methods.restating.parts import item_stem
 from statwright.methods.restating.rules import EQUAL, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
-from statwright.methods.restating.timing import named_in_time
+from statwright.methods.restating.timing import are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.numerics.arrays import Floats
 from statwright.table.periods import DatePart, period_numbers
@@ -112,8 +112,9 @@ def find_construction(
         *(ColumnRule("near_copy", second, (first,), detail=EQUAL) for first, second in equal),
     ]
     # Among a few numbers, the closest link is more likely what the table is about.
-    if not in_time and sample.n >= _FEWEST_FOR_NEAR_COPIES and len(numbers) > 3:
+    if sample.n >= _FEWEST_FOR_NEAR_COPIES and len(numbers) > 3:
         near = (pair for pair, rho in close.items() if rho >= _NEAR_COPY)
+        near = (pair for pair in near if not in_time or are_variants(*pair))
         near = (p for p in near if len(_both(*map(numbers.__getitem__, p))[0]) >= _EVIDENCE)
         rules += (ColumnRule("near_copy", second, (first,)) for first, second in near)
     return Construction(_without_repeats(rules))

@@ -105,6 +105,18 @@ def are_kindred(first: str, second: str) -> bool:
     return (is_shared and ends[0][-1] not in _OF_ANY_MEASURE) or are_namesakes(first, second)
 
 
+def are_variants(first: str, second: str) -> bool:
+    """Whether two names are kindred or begin alike, and neither is of an earlier time.
+
+    It takes a very close link as well to make them one measure.
+
+    >>> are_variants("rgdpo", "rgdpna"), are_variants("cost", "output")
+    (True, False)
+    """
+    is_alike = are_kindred(first, second) or first[:4].lower() == second[:4].lower()
+    return is_alike and not named_in_time(first, second)
+
+
 def earlier_form(name: str, others: Iterable[str]) -> str | None:
     """The column that holds the same measure at the start.
 

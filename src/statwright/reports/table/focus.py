@@ -121,7 +121,9 @@ class Focus:
         if rows.roles.time:
             factors = _switches(table, rows, free)
             given = [*factors]
+        twins = {name: ratio for name, ratio in twins.items() if name not in factors}
         takings = _takings_beside(table, rows, subject.name, fit)
+        given += (n for n in factors if n in table.names("number") and len(table.tally(n)) > 2)
         apart = [o for o in others if o.name in free and o.name not in (*twins, *given, takings)]
         # Where all is in proportion to size, another subject would only show that again.
         odds = _rivals(table, rows, subject, apart * bool(len(twins) < 2 or rows.roles.time))
@@ -198,6 +200,7 @@ def _rivals(
         is_set = is_set or (is_even(rows.sample, name) and name != table.names()[-1])
         is_set = is_set or bool(found and table.column(name).is_labelled and not hints_in(name))
         is_told = any(are_kindred(name, own) for own in (first.name, *found))
+        is_told |= words_of(name) == words_of(first.name)
         is_told = is_told or any(rows.are_alike(name, own) for own in found)
         if not (is_set or is_told) and len(found) < _MOST_RIVALS:
             found[name] = odds

@@ -280,8 +280,9 @@ def _of_rivals(
         return
     for name in focus.rivals:
         links = [captions[r] for r in found.of_rivals if focus.outcome_in(r.x, r.y) == name]
-        # A level alone is filler, unless the column may well be what the table is about.
-        if links or hints_in(name) or (focus.is_open and name in found.own):
+        # Unless the choice is open, a level alone is filler, and so is more on a told predictor.
+        is_new = links and found.own.get(name) not in found.told
+        if is_new or hints_in(name) or (focus.is_open and (links or name in found.own)):
             said = [level_of(table, name, rows.roles.weights), *links]
             yield point(" ".join([*said, *of_ends(table, name, rows, 1)]), anchor_of(table, name))
 
@@ -317,7 +318,7 @@ def _of_the_rest(
     turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
     # Among numbers that all go together, one or another nearly always turns round.
     turned = [pair for pair in turned if _is_grouping(table, found.undone[pair].held.column)]
-    for pair in turned[:1]:
+    for pair in turned[: focus.follow_up is None]:
         if pair not in said and (
             not focus.subject or (focus.subject.is_likely and subject in (pair.x, pair.y))
         ):

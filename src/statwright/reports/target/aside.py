@@ -17,7 +17,13 @@ from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
 from statwright.methods.restating.rules import EQUAL, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
-from statwright.methods.restating.timing import are_namesakes, is_earlier, is_later, named_in_time
+from statwright.methods.restating.timing import (
+    are_namesakes,
+    are_variants,
+    is_earlier,
+    is_later,
+    named_in_time,
+)
 from statwright.reports.profiles import is_code
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows

@@ -223,7 +223,8 @@ def _is_sibling(table: Table, target: str, one: Association) -> bool:
     own, other = (table.tally(name).moments for name in names)
     first, second = ({word for word in words_of(n).split() if len(word) > 3} for n in names)
     is_named = bool(first & second) and one.pair.estimate > _SIBLING
-    is_named |= target[-3:] == one.column[-3:] and one.pair.estimate > 2 * _SIBLING
+    is_alike = target[:3] == one.column[:3] or target[-3:] == one.column[-3:]
+    is_named |= is_alike and one.pair.estimate > 2 * _SIBLING
     room = 3 if is_named else 1.25 * (one.pair.estimate > _TWIN)
     is_like = own.sd < room * other.sd < room**2 * own.sd
     return is_like and abs(own.mean - other.mean) < room * own.sd / 2
