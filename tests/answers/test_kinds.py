@@ -80,3 +80,11 @@ def test_doses_that_were_laid_out_are_no_outcome():
     said = points(sw.report({"conc": conc, "signal": signal}))
     assert said.startswith("signal averages")
     assert "Mean conc" not in said
+
+
+def test_a_like_named_form_of_the_target_is_set_aside():
+    rng = np.random.default_rng(8)
+    data = {name: rng.normal(50, 9, 60) for name in ("rgdpo", "land", "rain")}
+    data["rgdpna"] = 3 * data["rgdpo"] + rng.normal(0, 3, 60)
+    aside = sw.report(data, target="rgdpna", predict=False).tables["set_aside"]
+    assert [one["column"] for one in aside] == ["rgdpo"]

@@ -75,6 +75,11 @@ def codes_of_rows(sample: Glimpse) -> list[str]:
     return [*(name for name in rare if _is_code(sample, name)), *serial]
 
 
+def running_numbers(sample: Glimpse) -> list[str]:
+    """Those that go up by one in every row."""
+    return [name for name in _whole(sample) if np.all(np.diff(sample.cells(name)) == 1)]
+
+
 def day_numbers(sample: Glimpse) -> list[str]:
     """Dates as days since 1900, 1960 or 1970. Without the word, it takes two events in order."""
     ends = {name: sample.grouping(name).values[[0, -1]] for name in _whole(sample)}

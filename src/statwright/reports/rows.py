@@ -22,7 +22,7 @@ from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
 from statwright.methods.structure.names import duration_hint, is_birth, is_key, unit_hint
-from statwright.reports.codes import codes_of_rows, day_numbers, numbered_kinds
+from statwright.reports.codes import codes_of_rows, day_numbers, numbered_kinds, running_numbers
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.rates import POPULATION
 from statwright.reports.records import ReportRequest, point
@@ -274,6 +274,7 @@ class ReportRows:
         dated = (rule for rule in self.built.rules if rule.kind == "date_part")
         parts = [rule.column for rule in dated if rule.sources[0] in times]
         parts += (n for n in self.sample.columns if roles.time and _OF_CALENDAR.fullmatch(n))
+        parts += running_numbers(self.sample) if roles.time else ()
         sums = (rule for rule in self.built.rules if rule.kind in ("sum", "formula"))
         groups = (name for name in self._numbered_kinds if unit_hint(name) == "group")
         numbers = {*self.unit_columns, *groups}

@@ -371,7 +371,7 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     if is_occasion(name) and is_planned and groups.count > 2 and not _hinted(name):
         return False
     # So were a treatment, and doses that each went to just as many rows.
-    is_dosed = column.type == "number" and not np.ptp(groups.sizes) and 2 < groups.count
+    is_dosed = column.type == "number" and not np.ptp(groups.sizes) and groups.count > 2
     is_dosed &= groups.sizes[0] > _FEW_COLUMNS
     if is_dosed or (named.as_treatment(name) == 1 and groups.count <= _FEW_VALUES):
         return False

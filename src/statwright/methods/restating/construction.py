@@ -32,7 +32,7 @@ _EVIDENCE = 20
 _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
 _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
-_TERM, _APART = "a term of a model", 0.03
+_TERM, _APART, _TIGHT = "a term of a model", 0.03, 0.9
 _LOGGED = re.compile("(log|ln) ")
 _COPIES = ("function", "recoding", "near_copy")
 
@@ -92,7 +92,8 @@ def find_construction(
     places = np.argwhere(np.triu(abs(closeness) >= _SHARE, 1)).tolist()
     names = list(numbers)
     close = {(names[i], names[j]): abs(closeness[i, j]) for i, j in places}
-    equal = [pair for pair in close if len(numbers) > 2 and _are_nearly_equal(numbers, *pair)]
+    tight = (pair for pair, rho in close.items() if rho >= _TIGHT and len(numbers) > 2)
+    equal = [pair for pair in tight if _are_nearly_equal(numbers, *pair)]
     ordered = [pair for pair, rho in close.items() if rho >= _SAME_ORDER and pair not in equal]
     exact = [*_date_parts(sample), *(rule for pair in ordered for rule in _function(sample, *pair))]
     of_flags = list(_of_flags(sample, units))

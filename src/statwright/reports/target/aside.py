@@ -163,8 +163,9 @@ def _echoes(
         is_window = words_of(name) == spoken and all(map(_WINDOW.search, (name, target)))
         if is_window or (is_namesake and rows.are_alike(name, target)):
             found[name] = f"it is named like {target}, and overlaps or moves closely with it"
-    for rule in (r for r in rows.built.rules if r.detail == EQUAL and target in r.columns):
-        found |= dict.fromkeys({*rule.columns} - {target}, f"it is a near-copy of {target}")
+    for rule in (r for r in rows.built.rules if r.kind == "near_copy" and target in r.columns):
+        if rule.detail == EQUAL or are_variants(*rule.columns):
+            found |= dict.fromkeys({*rule.columns} - {target}, f"it is a near-copy of {target}")
     for name in names:
         if source := next((n for n in (target, *made) if n in rows.built.sources_of(name)), None):
             found[name] = f"it is worked out from {source}"
