@@ -60,7 +60,9 @@ def chosen_errors(
     # The mean of a slope's variance lies above its likeliest value.
     scores[size:] -= _widest(covariances, size + int(np.argmin(scores[size:])))[size:]
     best = int(np.argmin(scores))
-    if best < size - 1 or (best >= size and not has_noise and _widest(covariances, at)[best] < 0):
+    # Errors that show no carrying over at all are taken for no walk, though it stays a rival.
+    is_walk = best == size - 1 and plain.correlations[at] > 0
+    if not (is_walk or (best >= size and (has_noise or _widest(covariances, at)[best] >= 0))):
         best = at
     deviances[size:] += _PRICE_AS_A_RIVAL * (best < size)
     axes = _whitening(covariances[best]) @ invert(both.factor(best))[slopes] * sqrt(variances[best])
