@@ -60,7 +60,7 @@ def test_events_are_told_as_a_rate_of_their_exposure(command):
     assert "a rate of 13.5 per 100" in found.conclusion
     rate = 100 * young["Claims"].sum() / young["Holders"].sum()
     assert f"Claims per 100 Holders is {rate:.1f} where Age is <25" in opening(found)
-    assert "With Group and Age held fixed, that is clear" in opening(found)
+    assert "That link is clear once Group and Age are held fixed" in opening(found)
     line = next(one["command"] for one in found.tables["commands"] if "regress" in one["command"])
     again = command(shlex.join([*shlex.split(line)[1:], "--json"])).json
     assert "--exposure Holders" in line

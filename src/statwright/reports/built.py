@@ -7,7 +7,7 @@ from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding
 from statwright.core.rows import Row
 from statwright.methods.restating.construction import Construction
-from statwright.methods.restating.rules import EQUAL, ColumnRule
+from statwright.methods.restating.rules import EQUAL, OPPOSED, ColumnRule
 from statwright.methods.structure.names import time_part
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
@@ -31,10 +31,19 @@ def _clauses(rules: Sequence[ColumnRule]) -> list[str]:
         copies.setdefault(first, []).append(rule)
     together = (
         words.listing(dict.fromkeys(n for rule in own for n in rule.columns[::-1]), most=6)
-        + (" are near-copies" if {r.detail for r in own} == {EQUAL} else " move almost in lockstep")
+        + _how_alike(own)
         for own in copies.values()
     )
     return [*(rule.in_words for rule in rules if rule.kind != "near_copy"), *together]
+
+
+def _how_alike(copies: Sequence[ColumnRule]) -> str:
+    details = {rule.detail for rule in copies}
+    if OPPOSED not in details:
+        return " are near-copies" if details == {EQUAL} else " move almost in lockstep"
+    if len(copies) == 1:
+        return " move in almost exactly opposite ways"
+    return " follow each other closely, some in opposite ways"
 
 
 def points(rows: ReportRows, findings: Iterable[Finding]) -> list[Text]:

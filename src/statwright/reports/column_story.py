@@ -24,7 +24,7 @@ from statwright.reports.levels import TotalByGroup, level_of, segment_among
 from statwright.reports.named_rows import of_ends
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import between_units, contrast, with_unit
-from statwright.reports.profiles import Profile, is_code
+from statwright.reports.profiles import Profile, event_in, is_code
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import is_amount
@@ -87,7 +87,7 @@ class ColumnStory:
             over_time,
             lambda: TotalByGroup.of(table, name, by, private=private) if by else None,
             of_units,
-            lambda: level_of(table, name, weights),
+            lambda: _once_in_each(table, name, rows) or level_of(table, name, weights),
             lambda: list(_since_the_start(table, name, free * (not weights))),
         )
         points: list[Text] = course.points if course else []
@@ -118,6 +118,24 @@ class ColumnStory:
         is_over_time = bool(course and course.shows_periods)
         is_idle = is_mixed or bool(panel and panel.is_summed) or bool(axis and not axis.within)
         return cls(level, points, sections, findings, is_over_time, closing, is_idle=is_idle)
+
+
+def _once_in_each(table: Table, name: str, rows: ReportRows) -> str:
+    """Where each unit picks one of its rows, the share that is picked is fixed by the design."""
+    seen, unit, column = rows.found.glimpse, rows.roles.cluster, table.column(name)
+    if not (unit and {unit, name} <= {*seen.columns}) or seen.n < table.n or rows.roles.time:
+        return ""
+    units, flags = seen.grouping(unit), seen.grouping(name)
+    if not (column.is_labelled and flags.count == 2 and units.n == flags.n == table.n):
+        return ""
+    tally = table.tally(name).loaded()
+    (code,), label = event_in(column, tally)
+    if units.count < _FEWEST_UNITS or tally.between(code, code).n != units.count:
+        return ""
+    picked = units.codes[flags.codes == flags.sizes.argmin()]
+    if len(picked) != units.count or len(np.unique(picked)) != units.count:
+        return ""
+    return f"Each {unit} has {name} = {words.shortened(label)} in exactly one of its rows."
 
 
 def _own_series(numbers: Sequence[str], name: str, rows: ReportRows) -> list[str]:

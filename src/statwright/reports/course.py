@@ -127,7 +127,7 @@ class Course:
             yield f"{averaged} {first}{each} {start}, and {last} {end}."
         elif ((moves and is_yearly) or self.has_moved) and not cycle:
             told, (first, last) = [0, len(values) - 1], map(self.said, self.ends(1))
-            pace = "" if is_paced else self._pace()
+            pace = "" if is_paced else self.pace
             yield f"{subject} went from {first} {self.when(0)} to {last} {self.when(-1)}{pace}."
         else:
             span = words.counted(len(values), noun)
@@ -172,13 +172,19 @@ class Course:
             path = self._path(means[told], [f"in {year}" for year in years[told]])
             yield f"Its yearly average went {path}."
 
-    def _pace(self) -> str:
+    @property
+    def growth(self) -> float | None:
         """The yearly rate that leads from one end to a far other."""
         (first, last), in_a_year = self.ends(1), self.series.schedule.in_a_year
         if not in_a_year or min(first, last) <= 0 or self.series.measure.is_share:
-            return ""
+            return None
         years = np.ptp(self.known) / in_a_year
         if years < 3 or max(first, last) < 2 * min(first, last):
+            return None
+        return float((last / first) ** (1 / years) - 1)
+
+    @property
+    def pace(self) -> str:
+        if (growth := self.growth) is None:
             return ""
-        pace = words.percent(abs((last / first) ** (1 / years) - 1))
-        return f", a {'rise' if last > first else 'fall'} of {pace} a year"
+        return f", a {'rise' if growth > 0 else 'fall'} of {words.percent(abs(growth))} a year"

@@ -16,7 +16,13 @@ from statwright.models.fitting.settings import ModelSettings
 from statwright.models.formula.arithmetic import Expression
 from statwright.models.formula.terms import Formula
 from statwright.numerics.estimates import JointTest
-from statwright.reports.factors import MOST_FACTORS, MOST_IN_DESIGN, is_laid_out, is_nested
+from statwright.reports.factors import (
+    MOST_FACTORS,
+    MOST_IN_DESIGN,
+    fills_blocks,
+    is_laid_out,
+    is_nested,
+)
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
@@ -46,7 +52,8 @@ class FactorTest:
         if fit is None:
             return None
         # Even groups protect the usual F test, and robust errors would cost it most of its power.
-        is_even = is_laid_out(table, name) and not (fit.problem.n_clusters or rows.roles.weights)
+        is_even = is_laid_out(table, name) or fills_blocks(rows, name, others)
+        is_even &= not (fit.problem.n_clusters or rows.roles.weights)
         test = fit.model.type_two(next(iter(fit.model.design.terms)))
         return cls._known(
             held, (fit.classical if is_even else fit.model.estimates).test(*test).p_value

@@ -17,8 +17,9 @@ from statwright.table.table import Table
 MOST_IN_DESIGN, MOST_FACTORS = 6, 3
 # In a long table chance alone gives nearly even shares, but seldom counts within 25 of each other.
 _MOST_LEVELS, _UNEVEN, _MOST_LOST = 12, 0.25, 25
+_BLOCKS = re.compile("blo?c?k|rep(licate|lication)?")
 _BLOCKING = re.compile(
-    r"blo?c?k|rep(licate|lication)?|(row|col(umn)?) ?(pos(ition)?)?|order|period|run|position|b"
+    rf"{_BLOCKS.pattern}|(row|col(umn)?) ?(pos(ition)?)?|order|period|run|position|b"
 )
 
 
@@ -44,12 +45,25 @@ def factors_among(table: Table, names: Sequence[str], rows: ReportRows) -> list[
     found = [name for name in names if name == given]
     if len(names) <= MOST_IN_DESIGN:
         free = (n for n in names if not (is_block(n) or (rows.roles.time and is_occasion(n))))
-        laid_out = [name for name in free if is_laid_out(table, name)]
+        laid_out = [n for n in free if is_laid_out(table, n) or fills_blocks(rows, n, names)]
         # A group that only names the combinations of two factors says less than they do.
         found = [t for t in found if sum(n != t and is_nested(rows, n, [t]) for n in laid_out) < 2]
         laid_out.sort(key=lambda name: bool(not found and as_treatment(name)))
         found += (name for name in laid_out if not is_nested(rows, name, found))
     return list(dict.fromkeys(found))[:MOST_FACTORS]
+
+
+def fills_blocks(rows: ReportRows, name: str, others: Sequence[str]) -> bool:
+    """Whether each of a label's values, however many, occurs once in every block of a trial."""
+    seen = rows.sample
+    if name not in seen.columns or seen.columns[name].type != "category" or rows.roles.time:
+        return False
+    own = seen.grouping(name)
+    blocks = (n for n in others if n in seen.columns and _BLOCKS.fullmatch(words.words_of(n)))
+    return unit_hint(name) != "individual" and any(
+        block.count > 1 and own.count * block.count == own.crossed(block).count == seen.n_cases
+        for block in map(seen.grouping, blocks)
+    )
 
 
 def is_nested(rows: ReportRows, name: str, others: Sequence[str]) -> bool:

@@ -101,7 +101,7 @@ def survival_of(curves: Curves) -> str:
     known = [row for row in curve.at if not np.isnan(row["survival"])]
     if np.isnan(curve.median[0]) and known:
         time, left = with_unit(curves.column, known[-1]["time"]), known[-1]["survival"]
-        reached = f"By the time {own.duration} reaches {time}"
+        reached = f"When {own.duration} reaches {time}"
         said += f"{reached}, an estimated {words.percent(left, 0)} are still free of it."
     else:
         said += display.medians(curves)

@@ -152,7 +152,7 @@ def _longest_and_shortest(curves: Curves) -> tuple[str, str]:
     elif len(known) and np.ptp(left := shares[:, known[-1]]):
         high, low = curves.groups[int(left.argmax())], curves.groups[int(left.argmin())]
         time, shorter = with_unit(column, high.at[known[-1]]["time"]), words.percent(left.min(), 0)
-        reached = f"By the time {column.name} reaches {time}"
+        reached = f"When {column.name} reaches {time}"
         said = f"{reached}, {words.percent(left.max(), 0)} are still free of the event"
     elif np.isnan(high.median[0]) and not np.isnan(low.median[0]):
         said, shorter = f"Median {column.name} is not reached", with_unit(column, low.median[0])

@@ -38,7 +38,7 @@ ANCHOR = "over-time"
 _CLEAR, _MOST_OTHERS, _SHORT, _LONGEST_PANEL = 0.0025, 4, 5000, 100_000
 # What is this small a part of the series' range is left to the chart.
 _SLIGHT, _MOVING, _STEADY = 0.1, 0.02, 0.9
-_FEWEST_DAYS = 56
+_FEWEST_DAYS, _SAME_PACE = 56, 0.05
 
 
 @frozen
@@ -128,8 +128,9 @@ class OverTime:
         # A share of a level needs a true zero, such as a level that grows has.
         grows = bool(pattern and np.nanmax(pattern.trend) > 1.3 * np.nanmin(pattern.trend))
         in_units = not (series.measure.adds_up or grows or is_a_flow(str(series.measure.name)))
-        patterns = " ".join(pattern_sentences(self.facts, with_drift=has_drift, in_units=in_units))
+        of_patterns = partial(pattern_sentences, self.facts, in_units=in_units)
         if not self.shows_periods:
+            patterns = " ".join(of_patterns(with_drift=has_drift))
             return [point(f"{text.opening(series)} over time: {patterns}")] * bool(patterns)
         # One day against the day before is mostly noise.
         is_daily = self.latest.series.schedule.noun == "day"
@@ -139,9 +140,14 @@ class OverTime:
         is_steady = (
             pattern and pattern.drift.p_value >= _MOVING and not (pattern.ends or pattern.breaks)
         )
-        course = self._course(series).sentences(
-            moves=not is_steady, is_paced=has_drift, is_explained=bool(pattern and pattern.breaks)
-        )
+        own, is_explained = self._course(series), bool(pattern and pattern.breaks)
+        tell = partial(own.sentences, moves=not is_steady, is_explained=is_explained)
+        # A reader checks a rate against the ends beside it, so a fitted one must agree with them.
+        drift = pattern.drift if pattern and has_drift and not is_explained else None
+        if drift and drift.compounds and drift.growth and (growth := own.growth):
+            is_paced = any(own.pace in said for said in tell(is_paced=False))
+            has_drift = not is_paced or abs(drift.growth[0] / growth - 1) < _SAME_PACE
+        course, patterns = tell(is_paced=has_drift), " ".join(of_patterns(with_drift=has_drift))
         first = filter(None, (self._total(), *course, self.panel.scope if self.panel else ""))
         units = self.panel.differences() if self.panel else ()
         said = " ".join(first), patterns, *units, " ".join(latest), self._of_others()

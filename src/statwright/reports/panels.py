@@ -194,6 +194,9 @@ class Panel:
         if len(self.within) > 1 and (self.are_unlike or not self.known[parts].all()):
             parts &= self.core[0] & (self.single is None)
         values = self.values[parts]
+        some = f" That is for the same {len(values):,} series." * bool(
+            (parts == self._wholes).any()
+        )
         for at, by in enumerate(self.within[:_MOST_MARGINS] if len(values) > 1 else ()):
             own = [label[at] for label, is_part in zip(self.labels, parts, strict=True) if is_part]
             labels, codes = np.unique(own, return_inverse=True)
@@ -204,7 +207,8 @@ class Panel:
             names = [f"{by} {own}" if own.isdecimal() else _short(own) for own in labels]
             if len(labels) > 1:
                 level = self._levels(by, list(map(_short, labels)), names, lines)
-                yield f"{level} {self._moves(names, lines, by * (not level))}".strip()
+                said = f"{level} {self._moves(names, lines, by * (not level))}".strip()
+                yield said and said + some
 
     def _said(self, value: float) -> str:
         return with_unit(self.column, value, float(np.nanstd(self.values)))
@@ -226,6 +230,9 @@ class Panel:
             when = words.capital(self.series.schedule.when(self.places[-1]))
             some = ", of those with a value" * (len(latest) < len(names))
             return f"{when}, {name} was greatest for {listed}{some}."
+        # These lines are totals over the other columns, so their means are no row's.
+        if self.adds_up and len(self.within) > 1:
+            return ""
         order = np.argsort(-means, kind="stable")
         (high, highest), *rest = ((self._said(means[at]), at) for at in order)
         if len(order) > _MOST_LISTED:

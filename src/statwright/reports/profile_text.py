@@ -7,11 +7,12 @@ import numpy as np
 
 from statwright.charting.common import shown
 from statwright.core import words
+from statwright.methods.association import Relationship
 from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint, ProfileSpan
 from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
-_SOLID, _RARE = 30, 0.03
+_SOLID, _RARE, _CLOSE_CALL, TIGHT = 30, 0.03, 0.15, 0.7
 
 
 def with_unit(column: Column, value: float, spread: float | None = None) -> str:
@@ -167,18 +168,37 @@ def _figure(profile: Profile, point: ProfilePoint) -> str:
 
 
 def verdict(
-    p_value: float, held: Sequence[str] = (), *, is_clear: bool = False, of_trend: bool = False
+    p_value: float,
+    held: Sequence[str] = (),
+    *,
+    is_clear: bool = False,
+    of_trend: bool = False,
+    by_ranks: bool = False,
 ) -> str:
     """What follows a link that is not plainly clear, in both reports alike.
 
-    A test ``of_trend`` says nothing of figures that go up and down.
+    A test ``of_trend`` says nothing of figures that go up and down. One ``by_ranks`` is
+    named in a close call, since a test of the means may fall the other way.
     """
     if of_trend:
         return " No steady rise or fall is clear."
+    if is_clear and held:
+        are = words.agree(len(held), "is", "are")
+        return f" That link is clear once {words.listing(held)} {are} held fixed."
+    if by_ranks and not held and 0.05 <= p_value < _CLOSE_CALL:
+        return " By a test of ranks, that could be chance."
     said = "the evidence for that is only modest" if p_value < 0.05 else "that could be chance"
     said = "that is clear" if is_clear else said
     return (
         f" With {words.listing(held)} held fixed, {said}." if held else f" {words.capital(said)}."
+    )
+
+
+def with_tightness(name: str, pair: Relationship) -> str:
+    """A column's name, with the figure of a link that is too close to go without one."""
+    is_tight = pair.measure == "spearman" and pair.strength >= TIGHT
+    return (
+        f"{name} (a rank correlation of {words.correlation(pair.estimate)})" if is_tight else name
     )
 
 

@@ -33,6 +33,7 @@ _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
 _LEAST_SIDE, _STEADY, _GROUPED, MOST_LISTED = 0.07, 0.7, 10_000, 6
 # A chi-square on 3 degrees of freedom passes this once in a hundred times.
 _PLAIN_TURN = 11.3
+_FAR = 1.5
 _NO_ANSWER = re.compile(
     r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
     r"|no answer|\(rare labels\)|"
@@ -41,14 +42,19 @@ _NO_ANSWER = re.compile(
 
 @frozen
 class ProfileSpan:
-    """A label, or the values from ``first`` to ``last``, whose mean is at ``place``."""
+    """A label, or the values from ``first`` to ``last``, whose mean is at ``place``.
 
-    first: str
-    last: str
+    An end that is None is left open.
+    """
+
+    first: str | None
+    last: str | None
     place: float = 0.0
 
     @property
     def label(self) -> str:
+        if self.first is None or self.last is None:
+            return f"{self.last} or less" if self.first is None else f"{self.first} or more"
         return " to ".join(dict.fromkeys((self.first, self.last)))
 
 
@@ -340,6 +346,14 @@ def in_bins(
         str(at): ProfileSpan(said(low), said(high), place(low, high))
         for at, (low, high) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True))
     }
+    if column.type == "number" and len(cuts) and len(tally) > _MOST_STEPS:
+        # A far value may be an error, and would say little of its group's range if it were not.
+        few = max(tally.n // 100, 1)
+        low, high = marks[[10, -11]] if len(tally) > _LONG else tally.nth([few + 1, tally.n - few])
+        if tally.low < low - _FAR * (high - low) and low < high and starts[0] < ends[0]:
+            spans["0"] = replace(spans["0"], first=None)
+        if tally.high > high + _FAR * (high - low) and low < high and starts[-1] < ends[-1]:
+            spans[str(len(cuts))] = replace(spans[str(len(cuts))], last=None)
     return binned(table, name, cuts), spans
 
 

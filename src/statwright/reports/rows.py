@@ -21,7 +21,13 @@ from statwright.methods.structure.axes import clocks_in
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
-from statwright.methods.structure.names import duration_hint, is_birth, is_key, unit_hint
+from statwright.methods.structure.names import (
+    duration_hint,
+    is_birth,
+    is_key,
+    unit_hint,
+    units_called,
+)
 from statwright.reports.codes import codes_of_rows, day_numbers, numbered_kinds, running_numbers
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.rates import POPULATION
@@ -112,6 +118,9 @@ class ReportRows:
         """Whether to tell of one column's link would be to tell the other's again."""
         if self.built.ties(first, second) or not {first, second} <= {*self.sample.columns}:
             return self.built.ties(first, second)
+        return self.move_together(first, second, least)
+
+    def move_together(self, first: str, second: str, least: float = _ALIKE) -> bool:
         scores = [self.sample.scores(name) for name in (first, second)]
         return bool(abs(rank_correlations(scores)[0, 1]) > least)
 
@@ -328,7 +337,7 @@ class ReportRows:
         shown = map(_without_labels, findings) if self.request.private else findings
         span = self.span(table) if self.roles.time else ""
         occasions = {
-            unit.column: f"of {own.count:,} values of {unit.occasion}"
+            unit.column: f"{unit.occasion} ({own.count:,} values)"
             for unit in self.found.evident_units
             if unit.occasion and (glimpse := self.found.glimpse).n == table.n
             if 0.6 * (own := glimpse.grouping(unit.occasion)).count * unit.count <= own.n == table.n
@@ -397,10 +406,14 @@ class RowsTold:
         roles = self.roles
         within = roles.time.within if roles.time else ()
         counted = {name: text.counted_units(name, n) for name, n in self.clusters.items()}
-        if units := words.listing(said for name, said in counted.items() if name not in within):
-            yield f"The rows come from {units}, which the tests allow for."
+        if names := [name for name in counted if name not in within]:
+            how = f"come from {words.listing(counted[name] for name in names)}"
+            if not all(map(units_called, names)):
+                sizes = (f"{n} ({words.counted(self.clusters[n], 'group')})" for n in names)
+                how = f"are grouped by {words.listing(sizes)}"
+            yield f"The rows {how}, which the tests allow for."
             for name in [n for n in counted if n in self.occasions and n not in within][:1]:
-                yield f"A row is one {name} at one {self.occasions[name]}."
+                yield f"A row is one combination of {name} and {self.occasions[name]}."
         if roles.time:
             many = "".join(f" ({counted[name]})" for name in within[-1:] if name in counted)
             span = f", {self.span}" * bool(self.span)

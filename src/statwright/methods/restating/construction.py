@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
@@ -20,10 +21,11 @@ from statwright.methods.restating.measures import (
     unexplained,
 )
 from statwright.methods.restating.parts import item_stem
-from statwright.methods.restating.rules import EQUAL, ColumnRule
+from statwright.methods.restating.rules import EQUAL, OPPOSED, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
+from statwright.methods.structure.names import is_occasion
 from statwright.numerics.arrays import Floats
 from statwright.table.periods import DatePart, period_numbers
 
@@ -33,6 +35,7 @@ _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
 _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
 _TERM, _APART, _TIGHT = "a term of a model", 0.03, 0.9
+_SHUFFLED, _ROOM_AT_CUTS = 0.15, 0.2
 _LOGGED = re.compile("(log|ln) ")
 _COPIES = ("function", "recoding", "near_copy")
 
@@ -117,7 +120,9 @@ def find_construction(
         near = (pair for pair, rho in close.items() if rho >= _NEAR_COPY)
         near = (pair for pair in near if not in_time or are_variants(*pair))
         near = (p for p in near if len(_both(*map(numbers.__getitem__, p))[0]) >= _EVIDENCE)
-        rules += (ColumnRule("near_copy", second, (first,)) for first, second in near)
+        for first, second in near:
+            is_opposed = bool(closeness[names.index(first), names.index(second)] < 0)
+            rules.append(ColumnRule("near_copy", second, (first,), detail=OPPOSED * is_opposed))
     return Construction(_without_repeats(rules))
 
 
@@ -278,10 +283,14 @@ def _ranges(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]
         lows, highs = (
             np.sort(end.reduceat(data[:, order], starts, axis=1)) for end in (np.fmin, np.fmax)
         )
+        # Among few rows, no value need lie just beside a cut. But times and doses come in order.
+        is_mixed = np.mean(np.diff(groups.codes) < 0) > _SHUFFLED and not is_occasion(name)
+        is_graded = is_mixed and groups.count > 3 and groups.sizes.max() > 2 * groups.sizes.min()
+        within = replace(STRICT, room=_ROOM_AT_CUTS) if is_graded else STRICT
         for source in (names[at] for at in np.flatnonzero((lows[:, 1:] >= highs[:, :-1]).all(1))):
             labels, values = _both(sample.cells(name), numbers[source])
             is_finer = sample.grouping(source).count > groups.count and len(values) >= 2 * _EVIDENCE
-            if is_finer and are_bands(codes_of(labels), values, np.ones(len(values)), STRICT):
+            if is_finer and are_bands(codes_of(labels), values, np.ones(len(values)), within):
                 yield from [ColumnRule("ranges", name, (source,))] * _is_cut(labels, values)
 
 

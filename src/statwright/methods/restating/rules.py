@@ -11,6 +11,8 @@ RuleKind = Literal[
 ]  # fmt: skip
 # The detail of a near-copy that has nearly the same values, and not only the same order.
 EQUAL = "nearly equal"
+# And that of one whose order is the reverse.
+OPPOSED = "opposed"
 _RAISED = {1: "", 2: "²", 3: "³"}
 
 
@@ -43,6 +45,7 @@ class ColumnRule:
         name, source = self.column, words.listing(self.sources)
         if self.kind in ("sum", "product"):
             return self._as_sum() if self.kind == "sum" else self._as_product()
+        way = "exactly opposite to" if self.detail == OPPOSED else "in lockstep with"
         return {
             "formula": f"{name} is worked out from {source}",
             "function": f"{name} is {self.detail.format(source)}",
@@ -52,7 +55,7 @@ class ColumnRule:
             "hierarchy": f"each {source} has {self.detail}one {name}",
             "share": f"{name} is a part of {source}",
             "conditional": f"{name} is {self.detail} except for one value of {source}",
-            "near_copy": f"{name} moves almost in lockstep with {source}",
+            "near_copy": f"{name} moves almost {way} {source}",
         }[self.kind]
 
     @property

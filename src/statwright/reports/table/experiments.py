@@ -17,7 +17,9 @@ def verdict_on(
     table: Table, rows: ReportRows, focus: Focus, name: str, p_value: float, *, of_trend: bool
 ) -> str:
     """What follows an unclear column's contrast. Blocks and other factors may hide its effect."""
-    alone = verdict(p_value, of_trend=of_trend)
+    is_number = bool(focus.subject and table.column(focus.subject.name).type == "number")
+    by_ranks = is_number and table.column(name).type == "category"
+    alone = verdict(p_value, of_trend=of_trend, by_ranks=by_ranks)
     if not focus.subject or rows.found.glimpse.n < table.n or rows.roles.weights:
         return alone
     others = [n for n in focus.measured if not rows.built.ties(n, focus.subject.name)]

@@ -238,6 +238,8 @@ def _is_shared(rows: ReportRows, name: str) -> bool:
 
 def candidates_of(table: Table, rows: ReportRows, fit: Sequence[str]) -> Candidates:
     is_series, found = bool(rows.roles.time), rows.found
+    keys = rows.roles.time.within if rows.roles.time else ()
+    fit = [name for name in fit if name not in keys]
     changing = [name for name in fit if not is_series or found.changes_in_time(name)]
     changing = [name for name in changing if not _is_shared(rows, name)] or changing
     changing = [name for name in changing if not (found.weights and name == found.weights.column)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from statwright.core import words
 from statwright.methods.association import Relationship
 from statwright.methods.restating.sample import rank_correlations
-from statwright.reports.profile_text import further_links, is_its_name
+from statwright.reports.profile_text import further_links, is_its_name, with_tightness
 from statwright.reports.profiles import Profile, event_in, leaning
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
@@ -23,13 +23,15 @@ def of_further_links(
         return further_links(name, dict.fromkeys(pairs, 0))
     if column.is_labelled and len(table.tally(name)) == 2:
         subject = f"The share with {name} = {event_in(column, table.tally(name).loaded())[1]}"
+    first = next(iter(pairs), None) if column.type == "number" else None
     for other, pair in pairs.items():
         if label := _higher_label(table, rows, name, other, pair):
             higher[other] = words.shortened(label, 30)
         elif len(extremes) < _MOST_PROFILED and (ends := _extremes(table, rows, name, other)):
             extremes[other] = ends
         else:
-            signs[other] = leaning(table, rows.sample, name, pair)
+            sign = leaning(table, rows.sample, name, pair)
+            signs[with_tightness(other, pair) if sign and other == first else other] = sign
     said = [further_links(subject, signs)] if signs else []
     if higher:
         lead = "It is" if signs else f"{subject} is also"

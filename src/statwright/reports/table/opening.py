@@ -21,7 +21,7 @@ from statwright.reports.column_story import ColumnStory
 from statwright.reports.factors import is_nested
 from statwright.reports.levels import level_of, rows_called
 from statwright.reports.named_rows import naming_column, of_ends
-from statwright.reports.profile_text import verdict
+from statwright.reports.profile_text import TIGHT, verdict
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject_names import hints_in
@@ -32,7 +32,7 @@ from statwright.reports.table.further import of_further_links
 from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
-_SAME_ORDER, _SAME_SIZE, _TIGHT, _MOST_MAIN = 0.99, 0.01, 0.7, 8
+_SAME_ORDER, _SAME_SIZE, _MOST_MAIN = 0.99, 0.01, 8
 _MOST_GROUPS, _NOTABLE = 12, 0.3
 _MOST_OF_LEDGER = 3
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
@@ -245,6 +245,7 @@ def _of_unclear(
 def _of_no_link(name: str, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:
     is_open = any(own.doubts for own in found.honoured.values())
     is_open |= any(name in rule.columns for rule in rows.built.rules)
+    is_open |= bool(rows.clock and {*rows.clock.columns} - {*focus.measured})
     if found.n_pairs and not (
         found.own or focus.twins or is_open or found.unclear or rows.roles.time
     ):
@@ -326,8 +327,10 @@ def _of_the_rest(
             yield point(f"The link between {pair.x} and {pair.y} {clause}.", "reversal-1")
     # Among a few units, even a close link may fall short.
     is_open = rows.roles.cluster or any(own.doubts for own in found.honoured.values())
+    # Neither columns that are tied by a rule, nor a time that was left out, have been tried.
+    is_untried = rows.built.rules or (rows.clock and {*rows.clock.columns} - {*focus.measured})
     if found.n_pairs and not (
-        subject or is_sure or focus.questionnaire or found.strongest or is_open
+        is_untried or subject or is_sure or focus.questionnaire or found.strongest or is_open
     ):
         yield point("No relationship between two columns stands clear of chance.", "relationships")
 
@@ -371,7 +374,7 @@ def _in_full(found: PairSearch, pair: Relationship, caption: str) -> str:
 
 
 def _told(found: PairSearch, pair: Relationship, text: str) -> Text:
-    is_tight = pair.measure == "spearman" and pair.strength >= _TIGHT
+    is_tight = pair.measure == "spearman" and pair.strength >= TIGHT
     if is_tight and pair in found.told[:1]:
         text = _in_full(found, pair, text)
     if look := found.undone.get(pair):

@@ -168,7 +168,9 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
     ]
     said = f"The mean is {words.listing(means)}."
     if len(means) > _MOST_LISTED:
-        said = f"Over {len(means)} such columns, the mean goes from {means[0]} to {means[-1]}."
+        if abs(centres[-1] - centres[0]) < spreads.min() / 10:
+            return
+        said = f"The mean goes from {means[0]} to {means[-1]}, the last of {len(means)} columns."
     yield point(said, anchor_of(table, alike[-1]))
 
 

@@ -161,11 +161,14 @@ def _echoes(
         )
         # One count over two windows, such as 7 and 28 days, overlaps itself.
         is_window = words_of(name) == spoken and all(map(_WINDOW.search, (name, target)))
-        if is_window or (is_namesake and rows.are_alike(name, target)):
+        is_alike = rows.move_together if _are_rivals(name, target, rows) else rows.are_alike
+        if is_window or (is_namesake and is_alike(name, target)):
             found[name] = f"it is named like {target}, and overlaps or moves closely with it"
     for rule in (r for r in rows.built.rules if r.kind == "near_copy" and target in r.columns):
         if rule.detail == EQUAL or are_variants(*rule.columns):
             found |= dict.fromkeys({*rule.columns} - {target}, f"it is a near-copy of {target}")
+    for rule in (r for r in rows.built.rules if r.kind == "ranges" and r.column == target):
+        found[rule.sources[0]] = f"{target} is cut from it"
     for name in names:
         if source := next((n for n in (target, *made) if n in rows.built.sources_of(name)), None):
             found[name] = f"it is worked out from {source}"
@@ -180,6 +183,16 @@ def _echoes(
             if is_made or (is_later_fact and rows.are_alike(name, source)):
                 found[name] = f"it says much the same as {source}, which gives {target} away"
     return found
+
+
+def _are_rivals(first: str, second: str, rows: ReportRows) -> bool:
+    """Whether a margin between them goes either way, so that neither is part of the other."""
+    return any(
+        rows.sample.grouping(rule.column).values[0] < 0
+        for rule in rows.built.rules
+        if rule.kind == "sum" and sorted(rule.weights) == [-1, 1]
+        if {*rule.sources} == {first, second}
+    )
 
 
 def _ratios_in(rule: ColumnRule, target: str) -> list[str]:

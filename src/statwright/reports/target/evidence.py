@@ -93,6 +93,10 @@ class TargetEvidence:
     def n(self) -> int:
         return self.table.tally(self.target).n
 
+    @property
+    def is_number(self) -> bool:
+        return self.table.column(self.target).type == "number"
+
     @lazy
     def by_column(self) -> dict[str, Association]:
         return {one.column: one for one in self.associations}

@@ -9,7 +9,7 @@ from statwright.core.blocks import Text
 from statwright.methods.challenge.reversals import HeldFixed
 from statwright.methods.structure.names import units_called
 from statwright.reports.factors import is_block
-from statwright.reports.profile_text import is_its_name, verdict
+from statwright.reports.profile_text import is_its_name, verdict, with_tightness
 from statwright.reports.profiles import is_code
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR
@@ -25,6 +25,7 @@ from statwright.reports.target.evidence import TargetEvidence
 from statwright.reports.target.problems import pressing
 
 _MOST_SUPPOSED, _MOST_UNDONE, _FEW_COLUMNS = 3, 2, 8
+_STRONG, _NEARLY = 0.3, 0.85
 
 
 def points(evidence: TargetEvidence) -> list[Text]:
@@ -69,7 +70,9 @@ def _told(evidence: TargetEvidence, name: str) -> Text:
     elif not one.supported:
         held = test.held if test else ()
         is_clear, of_trend = evidence.is_clear_if_held(name), of_trend and not test
-        text += verdict(evidence.p_value_of(name), held, is_clear=is_clear, of_trend=of_trend)
+        p_value = evidence.p_value_of(name)
+        by_ranks = evidence.is_number and one.pair.measure == "rank_epsilon" and not test
+        text += verdict(p_value, held, is_clear=is_clear, of_trend=of_trend, by_ranks=by_ranks)
     elif evidence.is_marginal(name) and not (of_trend or evidence.aside.rate):
         text += verdict(one.p_value)
     return point(text, evidence.doubt_anchor(name) if doubt else anchor_of(evidence, name))
@@ -97,13 +100,21 @@ def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
     fates = {name: evidence.fate_of(name) for name in names if name not in timed}
     untold = [name for name, fate in fates.items() if fate][_MOST_UNDONE:]
     names, ways = [name for name in fates if name not in untold], {}
+    # Two groups that differ about as much as any are worth their figures.
+    least = max([_STRONG, *(_NEARLY * one.strength for one in evidence.choice.leading)])
+    pairs = (n for n in names if evidence.profiles[n].higher and not fates[n])
+    in_full = [name for name in pairs if evidence.by_column[name].strength >= least][:1]
+    yield from (evidence.profiles[name].sentence for name in in_full)
+    names = [name for name in names if name not in in_full]
     for name in names if evidence.high_end else ():
         if higher := evidence.profiles[name].higher:
             ways[name] = f"{name} = " * (not is_its_name(higher, name)) + words.shortened(
                 higher, 30
             )
         elif sign := evidence.leanings.get(name, 0.0):
-            ways[name] = f"{'higher' if sign > 0 else 'lower'} {name}"
+            is_first = evidence.is_number and name == names[0]
+            called = with_tightness(name, evidence.by_column[name].pair) if is_first else name
+            ways[name] = f"{'higher' if sign > 0 else 'lower'} {called}"
     others = words.listing((name for name in names if name not in ways), most=len(names))
     if ways:
         yield f"{evidence.high_end} also goes with {words.listing(ways.values(), most=len(ways))}."
