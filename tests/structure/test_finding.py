@@ -219,6 +219,15 @@ def test_patients_whose_numbers_start_again_in_each_centre_are_told_apart(traits
     assert not [one for one in sw.audit(tables[0]).findings if one.severity != "note"]
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_the_subjects_of_a_crossover_stay_whole_though_their_arms_are_hardly_alike(seed):
+    rng, cell = np.random.default_rng(seed), np.repeat(np.arange(40), 4)
+    rows = {"subject": cell // 2 + 1, "arm": np.where(cell % 2, "a", "b")}
+    rows["y"] = rng.normal(size=40)[cell] + 0.3 * rng.normal(size=20)[cell // 2]
+    rows["y"] += 0.5 * rng.normal(size=160)
+    assert [unit.count for unit in find_structure(sw.read(rows)).units] == [20]
+
+
 def test_raters_who_work_at_every_site_stay_whole():
     rng = np.random.default_rng(1)
     rater, site = np.tile(np.arange(12), 12), np.repeat(np.arange(4), 36)

@@ -142,8 +142,13 @@ def is_number_of(key: str, name: str) -> bool:
 
 def holds_units(name: str) -> bool:
     """Whether a column may name the centres or arms in which units are numbered afresh."""
-    is_arm = re.fullmatch("group|grp|arm|cohort|experiment", words_of(name))
-    return bool(is_arm) or unit_hint(name) in ("group", "place")
+    is_study = is_arm(name) or words_of(name) in ("cohort", "experiment")
+    return is_study or unit_hint(name) in ("group", "place")
+
+
+def is_arm(name: str) -> bool:
+    """Whether it may name conditions, of which one subject can go through several."""
+    return words_of(name) in ("group", "grp", "arm")
 
 
 def is_grown_under(name: str, outer: str) -> bool:

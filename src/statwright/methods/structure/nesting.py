@@ -69,6 +69,9 @@ def _numbered_in(glimpse: Glimpse, name: str) -> str | None:
         traits = [n for n in varying if _is_trait(glimpse, n, cells, around)]
         if {*traits} & {*inborn} and (outer in centres or not _is_alike(glimpse, name, outer)):
             return outer
+        # To split a crossover's subjects gives false claims, and to join two strangers gives none.
+        if hints.is_arm(outer):
+            continue
         if fixed or outer not in centres or not _runs_from_the_first(glimpse, groups, around):
             continue
         is_telling = traits or (cells.count >= _ENOUGH_CELLS and _are_cases(glimpse, cells, around))
