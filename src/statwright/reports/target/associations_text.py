@@ -13,9 +13,9 @@ _MOST_LISTED, _MOST_DRAWN, _MOSTLY = 12, 30, 0.8
 # Cohen's rule of thumb for a correlation.
 _GRADES = ((0.5, "strong"), (0.3, "moderate"), (0.1, "weak"), (0.0, "very weak"))
 _WHEN_HELD = {
-    "masked": "only with {} fixed",
-    "vanishes": "yes, but not with {} fixed",
-    "reverses": "yes, but the other way with {} fixed",
+    "masked": "only with others held fixed",
+    "vanishes": "yes; gone with others fixed",
+    "reverses": "yes; reversed with others fixed",
 }
 _SUPPORT = (
     "A link is supported if chance is unlikely to explain it, allowing for the number of columns "
@@ -56,8 +56,7 @@ def _ranking(target: str, found: Sequence[Association]) -> Chart:
 def _grid(evidence: TargetEvidence, found: Sequence[Association]) -> Grid:
     def verdict(one: Association) -> str:
         if doubt := evidence.doubts.get(one.column):
-            held = words.shortened(doubt.held.column, 24)
-            return _WHEN_HELD.get(doubt.held.fate, "yes, but weaker with {} fixed").format(held)
+            return _WHEN_HELD.get(doubt.held.fate, "yes; weaker with others fixed")
         if evidence.is_clear_if_held(one.column):
             return "only in the whole design"
         return "yes" if one.supported else "in doubt" if one.in_doubt else "no"
