@@ -16,7 +16,8 @@ MICROSECONDS_A_DAY = 86_400_000_000
 def to_array(series: pl.Series) -> Floats | Ints:
     """The column as a fold sees it. An infinite number counts as missing."""
     if isinstance(series.dtype, pl.Enum):
-        return to_codes(series)
+        # A copy of NumPy's own, since bincount would copy a read-only array on every call.
+        return short_codes(series).astype(np.intp)
     if series.dtype == pl.Datetime:
         return series.dt.epoch("us").cast(pl.Float64).to_numpy() / MICROSECONDS_A_DAY
     if not series.dtype.is_float():
@@ -24,11 +25,6 @@ def to_array(series: pl.Series) -> Floats | Ints:
     values = (series if series.dtype == pl.Float64 else series.cast(pl.Float64)).to_numpy()
     infinite = np.isinf(values)
     return np.where(infinite, np.nan, values) if infinite.any() else values
-
-
-def to_codes(labels: pl.Series) -> Ints:
-    """A copy of NumPy's own, since bincount would copy a read-only array on every call."""
-    return short_codes(labels).astype(np.intp)
 
 
 def short_codes(labels: pl.Series) -> NDArray[np.integer]:

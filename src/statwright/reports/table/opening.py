@@ -110,8 +110,11 @@ class Contents:
             anchor = anchor_of(table, count or name)
             level = [point(focus.rate.level if focus.rate else story.level, anchor)]
             level *= bool(focus.rate) or not story.is_over_time
-            story = replace(story, sections=[*ledger.sections, *story.sections, *charted])
-            story = replace(story, findings=[*story.findings, *ledger.findings])
+            story = replace(
+                story,
+                sections=[*ledger.sections, *story.sections, *charted],
+                findings=[*story.findings, *ledger.findings],
+            )
             twins = list(_of_twins(name, focus.twins))
             # A number of another order is no second measurement, but the subject's closest link.
             is_driven = not rows.roles.time and not any(0.5 < r < 2 for r in focus.twins.values())
@@ -242,10 +245,14 @@ def _of_unclear(
     return said + experiments.verdict_on(table, rows, focus, other, p_value, of_trend=of_trend)
 
 
+def _leaves_out_time(rows: ReportRows, focus: Focus) -> bool:
+    return bool(rows.clock and {*rows.clock.columns} - {*focus.measured})
+
+
 def _of_no_link(name: str, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:
     is_open = any(own.doubts for own in found.honoured.values())
     is_open |= any(name in rule.columns for rule in rows.built.rules)
-    is_open |= bool(rows.clock and {*rows.clock.columns} - {*focus.measured})
+    is_open |= _leaves_out_time(rows, focus)
     if found.n_pairs and not (
         found.own or focus.twins or is_open or found.unclear or rows.roles.time
     ):
@@ -328,7 +335,7 @@ def _of_the_rest(
     # Among a few units, even a close link may fall short.
     is_open = rows.roles.cluster or any(own.doubts for own in found.honoured.values())
     # Neither columns that are tied by a rule, nor a time that was left out, have been tried.
-    is_untried = rows.built.rules or (rows.clock and {*rows.clock.columns} - {*focus.measured})
+    is_untried = rows.built.rules or _leaves_out_time(rows, focus)
     if found.n_pairs and not (
         is_untried or subject or is_sure or focus.questionnaire or found.strongest or is_open
     ):

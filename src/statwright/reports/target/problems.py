@@ -67,7 +67,7 @@ def bearing(evidence: TargetEvidence) -> list[Finding]:
 def pressing(evidence: TargetEvidence) -> str:
     """The one fault, if any, that belongs in the opening."""
     leading = {evidence.target, *(one.column for one in evidence.supported[:3])}
-    lost, measured = evidence.table.n - evidence.n, {*evidence.table.names("number", "date")}
+    lost = evidence.table.n - evidence.n
     for finding in bearing(evidence):
         names = words.listing(
             [name for name in finding.columns if name in leading] or finding.columns
@@ -81,7 +81,6 @@ def pressing(evidence: TargetEvidence) -> str:
                 return f"{in_brief(finding)} All were kept."
             continue
         unmended = finding.code in _IN_BRIEF and not _from_reading(evidence, finding)
-        unmended &= finding.code != "outliers" or {*finding.columns} <= measured
         if unmended and finding.severity != "note" and close:
             return f"Check the data first: {_IN_BRIEF[finding.code].format(names)}."
         if finding.severity == "problem":
