@@ -8,6 +8,7 @@ import pytest
 from helpers import assert_same_numbers, codes, in_batches, published, row
 
 import statwright as sw
+from statwright.analysis.trend import charts
 from statwright.numerics.series.decomposition import decomposed
 from statwright.numerics.series.noise import NoisyFit
 
@@ -419,3 +420,23 @@ def test_the_slope_since_a_turn_is_the_average_of_a_stretch_that_bends():
     assert [row["kind"] for row in found.tables["breaks"]] == ["slope"]
     # By hand: the parabola rises by 0.02 × 99 a step over that stretch, less the turn's 8.
     assert found.slope == pytest.approx(0.02 * 99 - 8, abs=0.1)
+
+
+def test_the_waterfall_steps_from_the_earlier_total_to_the_later(monkeypatch):
+    drawn, draw = [], charts.waterfall
+    monkeypatch.setattr(charts, "waterfall", lambda facts: drawn.append(draw(facts)) or drawn[-1])
+    table = pl.DataFrame(
+        {
+            "year": [year for year in (2021, 2022, 2023) for _ in "NSW"],
+            "region": [*"NSW"] * 3,
+            "sales": [9.0, 19, 29, 10, 20, 30, 12, 16, 37],
+        }
+    )
+    str(sw.trend(table, "sales", time="year", by="region"))
+    bars = drawn[-1].layers[0]
+    # By hand: from 60, W adds 7, N adds 2 and S takes 4.
+    assert list(zip(bars.y, bars.x, bars.x2, bars.group, strict=True)) == [
+        ("W", 60, 67, "Rise"),
+        ("N", 67, 69, "Rise"),
+        ("S", 69, 65, "Fall"),
+    ]
