@@ -55,14 +55,15 @@ def test_a_days_prices_are_near_copies_in_both_reports():
     assert not sw.report(data, target="close", predict=False).tables["associations"]
 
 
-def test_two_likely_subjects_get_two_links_each():
+def test_a_second_likely_subject_gets_all_its_links():
     rng = np.random.default_rng(5)
     causes = {name: rng.normal(size=300) for name in ("ka", "kb", "kc", "la", "lb", "lc")}
     sums = (sum(own for name, own in causes.items() if name[0] == k) for k in "kl")
     first, second = (own + rng.normal(size=300) for own in sums)
     said = points(sw.report({"strength": first} | causes | {"accuracy": second}))
-    assert said.count("Mean strength rises") == said.count("Mean accuracy rises") == 2
-    assert "also" not in said
+    assert said.count("Mean strength rises") == 3
+    assert said.count("Mean accuracy rises") == 1
+    assert all(name in said.partition("accuracy averages")[2] for name in ("la", "lb", "lc"))
 
 
 def test_an_even_flag_among_the_columns_is_no_outcome():

@@ -19,7 +19,7 @@ def opening(result):
 
 
 def test_a_column_of_counts_is_told_by_its_cases():
-    """R: ``margin.table(HairEyeColor, 1:2)`` has 94 blond among 215 with blue eyes."""
+    """R: ``margin.table(HairEyeColor, 1:2)`` has 68 with brown eyes among 108 with black hair."""
     said = opening(
         report(
             published("datasets", "HairEyeColor")
@@ -30,7 +30,7 @@ def test_a_column_of_counts_is_told_by_its_cases():
         )
     )
     assert "Freq counts 592 cases" in said
-    assert "Hair = Blond is 44% where Eye is Blue" in said
+    assert "Eye = Brown is 63% where Hair is Black" in said
     assert "Mean Freq" not in said
 
 

@@ -17,9 +17,10 @@ _KINDS = re.compile(
     r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair"
     r"|inst|institution|season|state|country|location|zone|channel|source|reason)$"
 )
-_CODE = re.compile(r"(^| )(id|zip|postcode|fips|sku|page)$|code$")
+_CODE = re.compile(r"(^| )(id|key|zip|postcode|fips|sku|page)$|code$")
 _MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class|^case)$")
 _SERIAL = re.compile(r"(pers|int|resp|rec|record|serial) ?(no|nr|num|number)")
+_SEQUENCE = re.compile("(run )?order|run|seq(uence)?|n|no|nr|num|number|case|trial|item")
 _DAY = re.compile(r"(^| )(date|dt|dob)( |$)|date$")
 _EVENT = re.compile(r"(^| )(death|died|diag(nosis)?|entry|exit|onset|born|admit(ted)?|start|end)$")
 _GRADED = re.compile(
@@ -80,13 +81,24 @@ def running_numbers(sample: Glimpse) -> list[str]:
     return [name for name in _whole(sample) if np.all(np.diff(sample.cells(name)) == 1)]
 
 
+def numbers_cases(sample: Glimpse, name: str) -> bool:
+    """Whether each row has its own number from 1 up, under a name that is no rank or time."""
+    own = sample.grouping(name)
+    is_run = own.count == sample.n and own.values[[0, -1]].tolist() == [1, own.count]
+    return is_run and bool(_SEQUENCE.fullmatch(words_of(name)))
+
+
 def day_numbers(sample: Glimpse) -> list[str]:
-    """Dates as days since 1900, 1960 or 1970. Without the word, it takes two events in order."""
+    """Dates as days since 1900, 1960 or 1970, or as seconds since 1970.
+
+    Without the word, it takes two events in order.
+    """
     ends = {name: sample.grouping(name).values[[0, -1]] for name in _whole(sample)}
     far = [n for n, (low, high) in ends.items() if low > 3000 and high < min(2 * low, 60_000)]
     events = [name for name in far if _EVENT.search(words_of(name))]
     pairs = (p for p in permutations(events, 2) if not np.any(np.less(*map(sample.cells, p))))
-    return [*(name for name in far if _DAY.search(words_of(name))), *chain(*pairs)]
+    stamps = (n for n, (low, high) in ends.items() if 5e8 < low < high < 2.2e9 and is_occasion(n))
+    return [*(name for name in far if _DAY.search(words_of(name))), *chain(*pairs), *stamps]
 
 
 def numbered_kinds(sample: Glimpse) -> list[str]:

@@ -20,7 +20,7 @@ from statwright.methods.structure.units import Unit
 from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.reports.counted import as_cases, of_margins
-from statwright.reports.levels import TotalByGroup, level_of, segment_among
+from statwright.reports.levels import TotalByGroup, level_of, parts_of_sum, segment_among
 from statwright.reports.named_rows import of_ends
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import between_units, contrast, with_unit
@@ -32,7 +32,7 @@ from statwright.reports.subject_names import is_bound, names_quantities
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
-_IN_STEP, _SAME, _MOST_TRIED = 0.65, 0.25, 30
+_IN_STEP, _SAME, _MOST_TRIED, _ONE_SCALE = 0.65, 0.25, 30, 10
 
 
 @frozen
@@ -114,6 +114,7 @@ class ColumnStory:
             points += [point(across, ANCHOR)] * bool(across)
             alike = "" if across else _in_levels(rows, name, tried, linked)
             closing += [point(alike, ANCHOR)] * bool(alike)
+        since += () if weights else parts_of_sum(table, name, rows.built)
         level, findings = " ".join([level, *since]), course.findings if course else ()
         is_over_time = bool(course and course.shows_periods)
         is_idle = is_mixed or bool(panel and panel.is_summed) or bool(axis and not axis.within)
@@ -182,8 +183,9 @@ def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator
     )
     if earlier and column.type == "number":
         sums = table.fold(CoMomentsOf((earlier, name)))
-        if sums.n[0, 1] >= 2 * _FEWEST_UNITS - 1:
-            means = sums.mean[0, 1], sums.mean[1, 0]
+        means, spreads = (sums.mean[0, 1], sums.mean[1, 0]), (sums.sd[0, 1], sums.sd[1, 0])
+        # One name may cover two things, as a mother's weight before a birth and the child's.
+        if sums.n[0, 1] >= 2 * _FEWEST_UNITS - 1 and max(spreads) < _ONE_SCALE * min(spreads):
             before, after = (with_unit(column, mean, abs(means[0] - means[1])) for mean in means)
             change = f"from {before} in {earlier} to {after} in {name}"
             yield f"In the rows with both, the mean goes {change}."

@@ -1,6 +1,6 @@
 """One column's own level, and where an amount's total comes from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Self
 
@@ -11,19 +11,20 @@ from statwright.core import words
 from statwright.core.charts import Figure
 from statwright.core.frozen import frozen
 from statwright.core.rows import Row
-from statwright.methods.structure.names import time_part, units_called
+from statwright.methods.restating.construction import Construction
+from statwright.methods.structure.names import units_called
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.numerics.quantiles import median
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.reports.privacy import FEWEST_SHOWN
-from statwright.reports.profile_text import with_unit
+from statwright.reports.profile_text import is_year, with_unit
 from statwright.reports.profiles import event_in
 from statwright.reports.weighted import UnderWeights
 from statwright.table.table import Table
 
 _MANY_ZEROS, _MOST_SEGMENTS, _MOST_LABELS, _LOPSIDED = 0.2, 200, 5, 1.25
-_FIRST_YEAR, _MANY_ROWS, _DOMINANT = 1000, 20, 0.4
+_MANY_ROWS, _DOMINANT = 20, 0.4
 
 
 def rows_called(table: Table) -> str:
@@ -49,7 +50,7 @@ def figures_of(table: Table, name: str, weights: str | None) -> list[Row]:
     return [{"name": name, "mean": tally.moments.mean, "median": median(tally), **ends}]
 
 
-def level_of(table: Table, name: str, weights: str | None = None) -> str:
+def level_of(table: Table, name: str, weights: str | None = None, *, is_brief: bool = False) -> str:
     column, tally = table.column(name), _tally(table, name, weights)
     rows = f"{table.tally(name).n:,} {rows_called(table)}"
     lead = "With the weights, " * bool(weights)
@@ -73,11 +74,10 @@ def level_of(table: Table, name: str, weights: str | None = None) -> str:
         with_unit(column, value, moments.sd)
         for value in (tally.low, tally.high, moments.mean, middle)
     )
-    if time_part(name) == "year" and tally.is_whole and tally.low > _FIRST_YEAR:
-        low, high, middle_said = (f"{year:.0f}" for year in (tally.low, tally.high, middle))
+    if column.type == "date" or is_year(column, tally.low):
         return f"{lead}{name} runs from {low} to {high}, and its median is {middle_said}."
-    if column.type == "date":
-        return f"{lead}{name} runs from {low} to {high}, and its median is {middle_said}."
+    if is_brief:
+        return f"{lead}{name} averages {mean_said}, with a median of {middle_said}."
     whole = f"{lead}{name} averages {mean_said} over {rows} and runs from {low} to {high}"
     is_summed = tally.low >= 0 and tally.n >= _MANY_ROWS and not (weights or table.counts_in)
     if is_summed and tally.high > _DOMINANT * (total := moments.mean * tally.n):
@@ -91,6 +91,19 @@ def level_of(table: Table, name: str, weights: str | None = None) -> str:
     if moments.skewness > 1 and moments.mean > 1.1 * middle > 0:
         return f"{whole}. A tail of high values lifts that mean: the median is {middle_said}."
     return f"{whole}, with a median of {middle_said}."
+
+
+def parts_of_sum(table: Table, name: str, built: Construction) -> Iterator[str]:
+    """The shares of the columns that add up to it."""
+    rules = (r for r in built.rules if (r.column, r.kind, r.constant) == (name, "sum", 0))
+    for rule in (rule for rule in rules if min(rule.weights) > 0):
+        tallies, whole = {part: table.tally(part) for part in rule.sources}, table.tally(name)
+        if all(own.low >= 0 and own.n == whole.n for own in tallies.values()):
+            shares = {part: own.moments.mean / whole.moments.mean for part, own in tallies.items()}
+            first, *rest = sorted(shares, key=lambda part: -shares[part])[:_MOST_LABELS]
+            each = (f"{part} {words.percent(shares[part], 0)}" for part in rest)
+            lead = f"{first} makes up {words.percent(shares[first], 0)} of it"
+            yield f"{words.listing([lead, *each])}."
 
 
 def survival_of(curves: Curves) -> str:

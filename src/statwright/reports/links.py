@@ -145,7 +145,7 @@ class LinkModel:
         # A label that changes seldom in time shows its link only as the predictor.
         if size(outcome) > max(size(predictor), 0 if table.structure.time else 2):
             outcome, predictor = predictor, outcome
-        if size(outcome) > _MOST_LABELS:
+        if size(outcome) > _MOST_LABELS or size(predictor) > _MOST_GROUPS:
             return None
         ordered = [name for name in (outcome, predictor) if not size(name)]
         if table.structure.time:

@@ -21,7 +21,7 @@ def naming_column(table: Table, rows: ReportRows) -> str | None:
     for name in table.names()[:_FIRST_COLUMNS] if seen.n == table.n and not rows.roles.time else ():
         if name in seen.columns and seen.columns[name].type in ("identifier", "text", "category"):
             labels = seen.labels(name, 20)
-            is_worded = 2 * sum(bool(re.search(r"\d|.{40}", one)) for one in labels) < len(labels)
+            is_worded = 3 * sum(bool(re.search(r"\d|.{40}", one)) for one in labels) < len(labels)
             if is_worded and seen.grouping(name).count >= _NEARLY_ALL * table.n:
                 lengths[name] = max(map(len, labels))
     return min(lengths, key=lambda name: lengths[name] <= _ABBREVIATED, default=None)

@@ -8,10 +8,12 @@ import numpy as np
 from statwright.charting.common import shown
 from statwright.core import words
 from statwright.methods.association import Relationship
+from statwright.methods.structure.names import time_part
 from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint, ProfileSpan
 from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
+_FIRST_YEAR, _ROUNDING = 1000, 1e-11
 _SOLID, _RARE, _CLOSE_CALL, TIGHT = 30, 0.03, 0.15, 0.7
 
 
@@ -25,10 +27,18 @@ def with_unit(column: Column, value: float, spread: float | None = None) -> str:
         return shown(column, value)
     if column.is_duration:
         return words.duration(value, 0)
+    if is_year(column, value):
+        return words.ungrouped(value, 1).removesuffix(".0")
+    # A mean that should be 0 may miss it by rounding.
+    value = 0.0 if spread and abs(value) < _ROUNDING * spread else value
     text, unit = words.number(value, 3, spread=spread), column.unit or ""
     if len(unit) == 1 and unit in _BEFORE_A_NUMBER:
         return f"{'-' * (value < 0)}{unit}{text.removeprefix('-')}"
     return f"{text}{' ' * (unit not in ('', '%'))}{unit}"
+
+
+def is_year(column: Column, value: float) -> bool:
+    return time_part(column.name) == "year" and value > _FIRST_YEAR
 
 
 def subject_of(profile: Profile) -> str:
@@ -67,9 +77,9 @@ def _of_means(profile: Profile) -> str:
 
 def _of_shape(profile: Profile) -> str:
     name, subject = profile.by, subject_of(profile)
-    if len(profile.compared) < 2 or (ends := profile.extremes)[0].value == ends[1].value:
+    if len(profile.compared) < 2 or profile.is_flat:
         return f"{profile.target.name} varies with {name}."
-    low, high = ends
+    low, high = ends = profile.extremes
 
     def where(point: ProfilePoint, called: str = "it") -> str:
         is_bare = any(is_its_name(label, name) for label in profile.groups)
@@ -145,7 +155,8 @@ def _band(profile: Profile, points: Sequence[ProfilePoint], apart: ProfilePoint)
     (low, high), (least, *_, most) = profile.extremes, sorted(points, key=lambda p: p.value)
     is_level = most.value - least.value < (high.value - low.value) / 2 and apart in (low, high)
     if len(points) > 4 and is_level and points[0] != (most if apart == high else least):
-        return f"between {_figure(profile, least)} and {_figure(profile, most)}"
+        start, end = _figure(profile, least), _figure(profile, most)
+        return f"at {start}" if start == end else f"between {start} and {end}"
     return ""
 
 

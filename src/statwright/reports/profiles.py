@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isclose
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -159,6 +160,11 @@ class Profile:
         step = -1 if self.shape == "falls" else 1
         low, *_, high = sorted(self.compared[::step], key=lambda point: point.value)
         return low, high
+
+    @property
+    def is_flat(self) -> bool:
+        low, high = self.extremes
+        return isclose(low.value, high.value, rel_tol=1e-11)
 
     @property
     def ends(self) -> tuple[ProfilePoint, ProfilePoint]:

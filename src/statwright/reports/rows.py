@@ -28,7 +28,13 @@ from statwright.methods.structure.names import (
     unit_hint,
     units_called,
 )
-from statwright.reports.codes import codes_of_rows, day_numbers, numbered_kinds, running_numbers
+from statwright.reports.codes import (
+    codes_of_rows,
+    day_numbers,
+    numbered_kinds,
+    numbers_cases,
+    running_numbers,
+)
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.rates import POPULATION
 from statwright.reports.records import ReportRequest, point
@@ -243,6 +249,7 @@ class ReportRows:
                 unit_hint(name) == "individual"
                 or is_key(name)
                 or _NUMBERING.fullmatch(words.words_of(name))
+                or numbers_cases(self.sample, name)
             )
             if self.sample.is_whole(name)
             if (own := self.sample.grouping(name)).count == self.sample.n
@@ -296,7 +303,7 @@ class ReportRows:
         apart = (n for n in self._numbered_kinds if is_key(n) and unit_hint(n) == "individual")
         said: dict[str, Sequence[str | None]] = {
             "it is a code": [*codes_of_rows(self.sample), *(n for r in keys for n in r.columns)],
-            "it is a date, written as a number of days": day_numbers(self.sample),
+            "it is a date, written as a number": day_numbers(self.sample),
             "it says again what the age does": list(births),
             "it is a time within the follow-up": self._times_within,
             "it only numbers the rows": self._row_numbers,
@@ -408,7 +415,8 @@ class RowsTold:
         counted = {name: text.counted_units(name, n) for name, n in self.clusters.items()}
         if names := [name for name in counted if name not in within]:
             how = f"come from {words.listing(counted[name] for name in names)}"
-            if not all(map(units_called, names)):
+            nouns = set(map(units_called, names))
+            if None in nouns or len(nouns) < len(names):
                 sizes = (f"{n} ({words.counted(self.clusters[n], 'group')})" for n in names)
                 how = f"are grouped by {words.listing(sizes)}"
             yield f"The rows {how}, which the tests allow for."

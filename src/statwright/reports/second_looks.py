@@ -10,13 +10,14 @@ from statwright.methods.challenge import reversal_text, reversals
 from statwright.methods.challenge.claim import Claim, TrialCases, clearest
 from statwright.methods.challenge.reversals import HeldFixed, Reversal
 from statwright.methods.challenge.trial import Objection
+from statwright.methods.structure.names import is_occasion
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import ReportRows
 from statwright.reports.told_gap import ToldGap
 from statwright.table.events import event_of
 from statwright.table.table import Table
 
-_MOST_COLUMNS = 50
+_MOST_COLUMNS, _FEW_VALUES = 50, 12
 
 
 @frozen
@@ -60,6 +61,9 @@ def reversals_among(
     kept, found = others[:_MOST_COLUMNS], {}
     for pair in pairs:
         apart = [name for name in kept if not any(rows.built.ties(name, own) for own in pair)]
+        if is_occasion(pair[1]):
+            # What grows with age or time is how they act, and no rival to them.
+            apart = [n for n in apart if is_occasion(n) or not _is_measured(cases.table, n)]
         claim = _claim(cases, *pair)
         search = reversals.search(cases, claim, apart, len(pairs))
         dated = (one for one in search.weakened if claim.x.names and one.strata.name == rows.time)
@@ -79,6 +83,10 @@ def reversals_among(
     sample = f", in a random sample of {cases.batch.n:,} rows" if cases.is_sample else ""
     leading = "The leading link was" if len(pairs) == 1 else f"The {len(pairs)} leading links were"
     return found, f"{leading} searched for a reversal by holding {which} fixed in turn{sample}."
+
+
+def _is_measured(table: Table, name: str) -> bool:
+    return table.column(name).type == "number" and len(table.tally(name)) > _FEW_VALUES
 
 
 def lost_to(

@@ -7,6 +7,7 @@ with the others count only where they are far beyond chance, so that noise canno
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from statwright.core.words import words_of
 from statwright.methods.restating import timing
 from statwright.methods.restating.construction import Construction
 from statwright.methods.restating.sample import measurements
-from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_key, is_occasion, time_part, unit_hint
 from statwright.methods.structure.units import Unit
 from statwright.numerics.arrays import Floats
@@ -28,20 +29,20 @@ from statwright.reports.subject_names import is_amount as is_amount
 # Log odds, rounded from the conditional logit that benchmarks/fit_subjects.py fits.
 WEIGHTS = {
     # Its name
-    "outcome": 4.0, "plain outcome": 3.5, "measure": 3.2, "likely": 3.1, "possible": 2.0,
-    "titled": 3.0, "fate": 2.0, "later": 1.5, "dated amount": 1.0, "total": 0.8, "earlier": -0.6,
-    "one of a family": -1.0, "given": -1.4, "setting": -2.1, "price of an amount": -2.6,
-    "time taken": 1.2, "counted": 0.9,
+    "outcome": 4.0, "plain outcome": 4.0, "measure": 3.0, "likely": 2.8, "possible": 1.8,
+    "titled": 3.0, "fate": 1.8, "later": 1.9, "dated amount": 1.0, "total": 0.9, "earlier": -0.9,
+    "one of a family": -0.2, "given": -1.1, "setting": -1.6, "price of an amount": -2.0,
+    "time taken": 1.5, "counted": 0.5, "numbered": -0.6, "in other names": 0.7,
     # Its place
-    "first in time": 3.0, "second of two": 1.5, "lone label at an end": 1.6, "very first": 0.8,
-    "very last": 0.8, "last of its name": 0.8, "last and a pair": 1.1, "first": 0.6,
-    "first free": 0.4, "last number": 0.2, "in the middle": -0.6,
+    "first in time": 1.9, "second of two": 1.1, "lone label at an end": 1.0, "very first": 1.1,
+    "very last": 0.4, "last of its name": 1.1, "last and a pair": 1.3, "first": 0.5,
+    "first free": 0.5, "last number": 0.4, "in the middle": -0.5, "unlike its neighbours": 0.6,
     # Its values
-    "many zeros": 1.3, "measured": 1.0, "central": 2.7, "gaps": -1.0, "near balance": -0.5,
-    "coarse": -0.6, "numbering": -1.2, "base": -1.5, "trait of a unit": -3.1, "sorted": -1.3,
-    "classes": 1.4,
+    "many zeros": 1.0, "varied": 1.7, "central": 2.2, "gaps": -0.5, "coarse": -0.5,
+    "numbering": -0.7, "base": -1.0, "trait of a unit": -3.1, "sorted": -1.6, "classes": 1.3,
+    "crossed": -2.3, "in a cycle": -2.0, "rare": -1.4, "a rating": 0.4,
     # How the table is built
-    "summed": 2.4, "transformed": 0.5, "worked out": -1.0, "term": -1.6,
+    "summed": 1.2, "transformed": 0.2, "term": -1.3,
 }  # fmt: skip
 _OF_THE_NAME = (
     "outcome",
@@ -65,7 +66,7 @@ _ANSWERS = (
 _MADE = "output production demand consumption yield"
 _CALENDAR = re.compile(r"(year|yr|month|date|born)$|^(year|month|day) of")
 _WIDE, _MOST_LABELS, _MOST_WEIGHED, _FEW_VALUES = 60, 10, 8, 8
-_SURE, _FEWEST_RATIOS, _PROPORTIONAL = 2.4, 15, 1 / 3
+_SURE, _FEWEST_RATIOS, _PROPORTIONAL = 2.2, 15, 1 / 3
 _SAME_SIZE, _FAR_BEYOND = 0.45, 15
 _MANY_VALUES, _MOST_FATES, _FEW_COLUMNS = 30, 7, 4
 
@@ -136,6 +137,15 @@ class Candidates:
     def _stems(self) -> Counter[str]:
         return Counter(map(_stem, self._fit))
 
+    @lazy
+    def _crossed(self) -> set[str]:
+        """The columns that meet another in every combination equally often, as by design."""
+        seen = self.sample
+        few = (name for name in seen.columns if 1 < seen.grouping(name).count <= _MANY_VALUES)
+        even = [name for name in few if is_even(seen, name)][:_MOST_LABELS]
+        pairs = (p for p in combinations(even, 2) if _are_crossed(*map(seen.grouping, p)))
+        return {name for pair in pairs for name in pair}
+
     def likeliest(self) -> list[Subject]:
         traits = self.traits()
         scores = np.array([_score(own) for own in traits.values()]).round(6)
@@ -184,8 +194,10 @@ class Candidates:
         is_total |= self.is_dated and named.is_total(name)
         is_step = is_occasion(name) and self.sample.grouping(name).count <= self.sample.n / 10
         is_setting = is_step or named.is_setting(name) or unit_hint(name) in ("group", "place")
-        # An even split among the other columns was more likely assigned, and an event is no amount.
-        is_odd = is_even(self.sample, name) and name not in (self._fit[0], self._fit[-1])
+        # Among the other columns, an even split was more likely assigned and a rare flag is a
+        # trait. An event is no amount.
+        is_odd = is_even(self.sample, name) or _is_rare(self.sample.grouping(name))
+        is_odd &= name not in (self._fit[0], self._fit[-1])
         is_odd |= self.sample.grouping(name).count > _MOST_LABELS and not named.is_response(name)
         is_outcome = hints.get("outcome") == 1 and len(name) > 1
         is_plural = name in self._numbers and re.search("[^su]s$", name) is not None
@@ -205,6 +217,9 @@ class Candidates:
             "given": named.is_given(name),
             "earlier": timing.is_earlier(name),
             "one of a family": self._stems[_stem(name)] > 2,
+            "numbered": name[-1].isdecimal(),
+            "in other names": len(name) > 2
+            and any(name.lower() in own.lower() for own in self._names if own != name),
         }
 
     def _by_place(self, name: str) -> dict[str, float]:
@@ -223,6 +238,11 @@ class Candidates:
             "lone label at an end": name in (fit[0], fit[-1])
             and set(fit) - {*self._numbers} == {name}
             and len(fit) > 3,
+            "unlike its neighbours": len(fit) > 3
+            and any(
+                name == end and all((n in self._numbers) != (end in self._numbers) for n in beside)
+                for end, beside in ((fit[0], fit[1:3]), (fit[-1], fit[-3:-1]))
+            ),
             "very last": name == names[-1],
             "last number": self._numbers[-1:] == [name],
             "last and a pair": name == fit[-1] and self.sample.grouping(name).count == 2,
@@ -239,17 +259,20 @@ class Candidates:
         )
         return {
             "many zeros": is_count and groups.values[0] == 0 and groups.sizes[0] > 0.15 * groups.n,
-            "near balance": is_even(sample, name),
             "numbering": is_count
             and is_few
             and is_run
             and groups.sizes.max() < 3 * groups.sizes.min(),
-            "measured": is_number and groups.count > min(groups.n / 4, _MANY_VALUES),
             "coarse": is_number and groups.count < _FEW_VALUES,
             "sorted": is_number and bool(np.mean(np.diff(sample.cells(name)) >= 0) > 0.95),
             "classes": not is_number
             and 2 < groups.count <= _MOST_FATES
             and len(self._numbers) >= max(_FEW_COLUMNS, 0.6 * len(self._fit)),
+            "varied": is_number * np.log(groups.count) / np.log(groups.n),
+            "a rating": is_count and 3 < groups.count <= 11 and np.ptp(groups.values) <= 10,
+            "rare": _is_rare(groups),
+            "crossed": name in self._crossed,
+            "in a cycle": _is_cyclic(groups),
             "gaps": 1 - groups.n / sample.n,
             "trait of a unit": any(name in unit.constants for unit in self.units),
             "base": any(base_of(sample, n, [name]) for n in self._numbers if named.is_base(name)),
@@ -262,8 +285,6 @@ class Candidates:
                 yield "summed"
             if name == rule.column and any(map(self._is_pair, rule.sources)):
                 yield "term"
-            elif name == rule.column and not named.is_amount(self.sample.columns[name]):
-                yield "worked out"
             elif name in rule.sources and re.search("logarithm|previous|change", rule.detail):
                 yield "transformed"
 
@@ -350,6 +371,25 @@ def _is_count(sample: Glimpse, name: str) -> bool:
     return bool(own.values[0] >= 0 and is_skewed and sample.is_whole(name))
 
 
+def _is_rare(groups: RowGroups) -> bool:
+    return bool(groups.count == 2 and groups.sizes.min() < 0.025 * groups.n)
+
+
+def _are_crossed(first: RowGroups, second: RowGroups) -> bool:
+    sizes = first.crossed(second).sizes
+    is_full = len(sizes) == first.count * second.count
+    return is_full and sizes.max() <= 1.1 * sizes.min() + (sizes.min() > 3)
+
+
+def _is_cyclic(groups: RowGroups) -> bool:
+    """Whether a few values come round in one order, as the conditions of a study are listed."""
+    codes = groups.codes
+    if groups.count > _MANY_VALUES or np.mean(codes[1:] == codes[:-1]) > 0.9:
+        return False
+    periods = range(2, min(_MANY_VALUES, len(codes) // 3)) if groups.agreement < 0.8 else ()
+    return any(np.mean(codes[period:] == codes[:-period]) > 0.97 for period in periods)
+
+
 def _counts_rows(sample: Glimpse, name: str) -> bool:
     steps = np.diff(sample.cells(name))
     is_rising = sample.columns[name].type == "number" and bool(np.all(steps >= 1))
@@ -375,7 +415,8 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     is_dosed &= groups.sizes[0] > _FEW_COLUMNS
     if is_dosed or (named.as_treatment(name) == 1 and groups.count <= _FEW_VALUES):
         return False
-    return not column.is_labelled or groups.count <= _MOST_LABELS
+    is_class = named.has_word("class/es cause diagnosis outcome", name) > 0.5
+    return not column.is_labelled or groups.count <= (_WIDE if is_class else _MOST_LABELS)
 
 
 def _term(sample: Glimpse, name: str) -> Floats:

@@ -9,12 +9,12 @@ from statwright.methods.restating import timing
 from statwright.methods.series.quantities import is_a_level
 from statwright.table.column import Column
 
-_AMOUNTS = "sale/s revenue/s turnover amount amt spend spending payment/s charges takings"
+_AMOUNTS = "sale/s revenue/s turnover amount amt spend spending payment/s charge/s takings"
 _LESSER_AMOUNTS = (
     "profit/s cost/s expense/s quantity qty units orders bookings donation/s claims loss/es "
     "passengers expenditure/s"
 )
-_RESPONSES = "outcome/s target response resp depvar"
+_RESPONSES = "outcome/s target response resp depvar dv"
 # The words of each kind, by how surely they name what a table is about.
 _HINTS = {
     "outcome": f"{_RESPONSES} label churn/ed attrition default/ed "
@@ -36,9 +36,11 @@ _HINTS = {
     "latency uptake biomass fare tip/s bill close turnout cites traffic rainfall "
     "ozone glucose sbp systolic bloodpressure cholesterol ach/ievement resolution "
     "volunteer/ed oxygen hit use admit injury recovery perf "
-    "speed calories abund/ance emission/s attendance absences articles publications",
+    "speed calories abund/ance emission/s attendance absences articles publications "
+    "quality complaints injured flux deposit premium enrolled enrollment purchases rentals "
+    "downloads views signups engagement productivity anxiety stress efficiency recurrence",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
-    "unemploy/ed/ment invest/ment balance quality performance percent pct "
+    "unemploy/ed/ment invest/ment balance grade test risk direction performance percent pct "
     "prob/ability overall annual number hours diff/erence change",
 }
 _TREATMENTS = (
@@ -46,15 +48,16 @@ _TREATMENTS = (
     " chemo/therapy hormon/e vaccine variant randomisation randomization law policy ban reform"
     " promo/tion campaign"
 )
+_COORDINATES = "lat latitude lon long lng longitude northing easting"
 _SETTINGS = (
-    f"{_TREATMENTS} block rep replicate id code lat latitude lon long longitude zip race ethnicity "
+    f"{_TREATMENTS} {_COORDINATES} block rep replicate id code zip race ethnicity "
     "region male female married marital minority black white hispanic year/s month day hour sex "
-    "gender urban rural south northing easting location site method exper dist distance n pair "
-    "stratum hisp nonwhite episode inning"
+    "gender urban rural south location site method exper dist distance n pair "
+    "stratum hisp nonwhite episode inning side order"
 )
 _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 _BARE = str.maketrans("", "", "aeiou")
-_BOUNDS = "lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci se stderr moe"
+_BOUNDS = "lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci se stderr moe prse"
 _NOT_GIVEN = "age blood ethnic income prior previous"
 _BASES = (
     "n m total tot size trial/s tested exposed sampled examined attempts atrisk holders exposure "
@@ -143,6 +146,10 @@ def names_quantities(name: str) -> bool:
 def is_bound(name: str) -> bool:
     """Whether a column is named as an end of another's interval, or as its error."""
     return has_word(_BOUNDS, name) > 0.5
+
+
+def is_coordinate(name: str) -> bool:
+    return has_word(_COORDINATES, name) > 0.7
 
 
 def is_setting(name: str) -> bool:

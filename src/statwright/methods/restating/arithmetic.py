@@ -6,6 +6,7 @@ A few rows propose a rule, a sample confirms it, and all rows are checked agains
 import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
+from itertools import permutations
 
 import numpy as np
 
@@ -24,6 +25,11 @@ _PROBES, _FITTED_ROWS, _SPARE_ROWS, _MOST_TERMS, _MOST_TRIED = 32, 400, 12, 12, 
 _MOST_BROKEN, _FEWEST_TELLING, _MOST_CHECKED = 0.05, 8, 10
 _TOTAL = re.compile(r"\b(total|tot|sum|gross|amount|revenue)\b|^total")
 _RATIO = re.compile(r"\b(per|rate|ratio|pct|percent|share|prop|avg|average|density|margin|bmi)\b")
+_DIFFERENCE = re.compile(
+    r"\b(net|diff(erence)?|margin|change|chg|delta|gain|loss|error|gap|profit|balance|duration"
+    r"|length|time|days|years|age|left|remaining|surplus|variance)\b|diff|^net"
+)
+_RELATIVE = re.compile("change|chg|growth|margin|markup|return|diff|variance|increase")
 _TAKEN_OFF = re.compile(r"\b(disc(ount)?|rebate|markdown|commission|off)\b")
 _RATE = re.compile(rf"{_TAKEN_OFF.pattern}|\b(tax|vat|gst|markup)\b")
 Numbers = Mapping[str, Floats]
@@ -47,7 +53,9 @@ def arithmetic_rules(sample: Glimpse, copies: Collection[str] = ()) -> list[Colu
     numbers, found = measurements(sample, 2), list[ColumnRule]()
     steps = _steps(numbers)
     for rule in _of_three(measurements(sample), steps):
-        rule = _solved(rule, list(numbers), [one.column for one in found])
+        rule = _solved(rule, numbers, [one.column for one in found])
+        found += [rule] * _is_new(rule, found)
+    for rule in (*_of_runs(numbers), *_of_changes(numbers, steps)):
         found += [rule] * _is_new(rule, found)
     given = {*copies, *(rule.column for rule in found)}
     free = {n: v for n, v in numbers.items() if n not in given and np.isnan(v).mean() < 0.2}
@@ -58,6 +66,35 @@ def arithmetic_rules(sample: Glimpse, copies: Collection[str] = ()) -> list[Colu
     for rule in _after_a_rate(free, steps):
         found += [rule] * _is_new(rule, found)
     return found
+
+
+def _of_runs(numbers: Numbers) -> Iterator[ColumnRule]:
+    """A total of the columns beside it, where those are too many to search among."""
+    names = list(numbers)
+    for at, name in enumerate(names):
+        for run in (names[:at][::-1], names[at + 1 :]) if _TOTAL.search(words_of(name)) else ():
+            if len(run) > _MOST_TERMS:
+                sums = np.nancumsum([numbers[own] for own in run], axis=0)
+                size = 1 + int(np.isclose(sums, numbers[name]).sum(axis=1).argmax())
+                if size > _MOST_TERMS and np.isclose(sums[size - 1], numbers[name]).mean() > 0.95:
+                    yield ColumnRule("formula", name, tuple(sorted(run[:size], key=names.index)))
+
+
+def _of_changes(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
+    """The gap between two columns as a share or a percentage of one, as a growth or a margin is."""
+    for name in [n for n in numbers if _RELATIVE.search(n.lower())][:_MOST_CHECKED]:
+        others = [n for n in numbers if n != name and np.mean(numbers[n] > 0) > 0.8][:_MOST_TERMS]
+        size = abs(numbers[name][:_FITTED_ROWS])
+        if np.sum(size > 3 * steps[name]) < _SPARE_ROWS:
+            continue
+        for other, base in permutations(others, 2):
+            with np.errstate(all="ignore"):
+                due = abs(numbers[other][:_FITTED_ROWS] / numbers[base][:_FITTED_ROWS] - 1)
+            known = np.isfinite(due + size)
+            misses = (abs(scale * due - size)[known] for scale in (1, 100))
+            room = steps[name] + 0.002 * size[known]
+            if known.sum() >= _SPARE_ROWS and any(np.mean(m <= room) > 0.9 for m in misses):
+                yield ColumnRule("formula", name, tuple(n for n in numbers if n in (other, base)))
 
 
 def _after_a_rate(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
@@ -122,6 +159,9 @@ def _holds(rule: ColumnRule, numbers: Numbers, steps: Mapping[str, float]) -> bo
     known, missed = _misses(rule, numbers, steps)
     if missed.sum() > _MOST_BROKEN * known.sum():
         return False
+    # To multiply by 0 or 1 is to pick rows, which makes no rule that others could break.
+    if rule.kind == "product" and any(_is_a_switch(numbers[name]) for name in rule.columns):
+        return False
     order = np.random.default_rng(0).permutation(len(known))
     for name in rule.columns:
         both, by_chance = _misses(rule, {**numbers, name: numbers[name][order]}, steps)
@@ -129,6 +169,10 @@ def _holds(rule: ColumnRule, numbers: Numbers, steps: Mapping[str, float]) -> bo
         if expected < max(_FEWEST_TELLING, missed.sum() / _MOST_BROKEN / 2):
             return False
     return True
+
+
+def _is_a_switch(values: Floats) -> bool:
+    return bool(np.mean(np.isin(values, (0, 1))) > 1 - _MOST_BROKEN)
 
 
 def _of_three(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
@@ -167,19 +211,27 @@ def _proposed(
     return found[:_MOST_TRIED]
 
 
-def _solved(rule: ColumnRule, order: list[str], given: Collection[str] = ()) -> ColumnRule:
-    """For the column that was probably worked out: a total, a ratio, or else the last.
+def _solved(rule: ColumnRule, numbers: Numbers, given: Collection[str] = ()) -> ColumnRule:
+    """For the column that was probably worked out: a total, a ratio, a difference, or the last.
 
     Another rule has ``given`` some already.
     """
     weights = {rule.column: -1, **dict(zip(rule.sources, rule.weights, strict=True))}
+    order, is_sum = list(numbers), rule.kind == "sum"
 
-    def standing(name: str) -> tuple[bool, bool, bool, int]:
+    def standing(name: str) -> tuple[int, ...]:
+        spoken, values = words_of(name), numbers[name]
         is_alone = sum(other * weights[name] > 0 for other in weights.values()) == 1
-        is_total = is_alone and bool(_TOTAL.search(words_of(name)) or len(weights) > 3)
-        is_ratio = rule.kind == "product" and bool(_RATIO.search(words_of(name)))
-        is_total &= rule.kind == "sum" or {*map(abs, weights.values())} == {1}
-        return name not in given, is_total, is_ratio, order.index(name)
+        is_total = is_alone and bool(_TOTAL.search(spoken) or len(weights) > 3)
+        is_total &= is_sum or {*map(abs, weights.values())} == {1}
+        is_named = bool((_DIFFERENCE if is_sum else _RATIO).search(spoken))
+        if is_sum:
+            by_values = bool(np.nanmin(values) < 0), is_alone and not rule.constant
+        else:
+            # A quotient is seldom a whole number.
+            by_values = is_alone or bool(np.any(values % 1 > 0)), False
+        is_named &= not (is_sum and is_alone)
+        return name not in given, is_total, is_named, *by_values, order.index(name)
 
     column = max((name for name in weights if abs(weights[name]) == 1), key=standing)
     sign = -weights.pop(column)
@@ -192,7 +244,7 @@ def _solved(rule: ColumnRule, order: list[str], given: Collection[str] = ()) -> 
 
 def _of_many(kind: RuleKind, numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
     """Longer sums, means and products of powers, among the columns that the others explain."""
-    order = list(numbers)
+    every = numbers
     if kind == "product":
         positive = (n for n, v in numbers.items() if np.nanmin(v) > 0 and len(np.unique(v)) > 3)
         numbers = {name: numbers[name] for name in positive}
@@ -224,12 +276,12 @@ def _of_many(kind: RuleKind, numbers: Numbers, steps: Mapping[str, float]) -> It
             rest = float(np.median(y - whole @ np.array([pool[source] for source in sources])))
             rest = float(f"{np.exp(rest):.3g}") if kind == "product" else round(rest, 6)
             rest = 0.0 if kind == "sum" and abs(rest) <= step * (step < 1) * len(whole) else rest
-            exact = _solved(ColumnRule(kind, name, sources, tuple(map(int, whole)), rest), order)
+            exact = _solved(ColumnRule(kind, name, sources, tuple(map(int, whole)), rest), every)
             is_exact = _holds(exact, numbers, steps)
             rule = exact if is_exact else ColumnRule("formula", exact.column, exact.sources)
-        elif found.left > 1e-9 and (
-            kind == "product" or abs(weights * len(whole) - 1).max() > 0.05
-        ):
+        elif (
+            found.left > 1e-9 and (kind == "product" or abs(weights * len(whole) - 1).max() > 0.05)
+        ) or len(np.unique(y)) <= len(sources) + 1:
             continue
         yield rule
         del pool[rule.column]

@@ -21,7 +21,7 @@ from statwright.methods.restating.measures import (
     unexplained,
 )
 from statwright.methods.restating.parts import item_stem
-from statwright.methods.restating.rules import EQUAL, OPPOSED, ColumnRule
+from statwright.methods.restating.rules import EQUAL, OPPOSED, SAME_ZEROS, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
@@ -35,7 +35,7 @@ _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
 _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
 _TERM, _APART, _TIGHT = "a term of a model", 0.03, 0.9
-_SHUFFLED, _ROOM_AT_CUTS = 0.15, 0.2
+_SHUFFLED, _ROOM_AT_CUTS, _SOME_ZEROS = 0.15, 0.2, 0.1
 _LOGGED = re.compile("(log|ln) ")
 _COPIES = ("function", "recoding", "near_copy")
 
@@ -113,6 +113,7 @@ def find_construction(
         *_among_labels(sample, units),
         *(rule for pair in close for rule in _share(numbers, *pair)),
         *_conditionals(sample),
+        *_of_zeros(numbers),
         *(ColumnRule("near_copy", second, (first,), detail=EQUAL) for first, second in equal),
     ]
     # Among a few numbers, the closest link is more likely what the table is about.
@@ -220,6 +221,22 @@ def _conditionals(sample: Glimpse) -> Iterator[ColumnRule]:
                 if is_apart and len(given) >= full * own.sizes[code]:
                     yield ColumnRule("conditional", name, (other,), detail=detail)
                     break
+
+
+def _of_zeros(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
+    """Numbers that are 0 together, and one that is another without its sign."""
+    zeros = {name: values == 0 for name, values in numbers.items()}
+    often = [n for n, own in zeros.items() if _EVIDENCE <= own.sum() <= len(own) - _EVIDENCE]
+    for first, second in combinations(often, 2):
+        n_rarer, a, b = min(zeros[first].sum(), np.sum(~zeros[first])), zeros[first], zeros[second]
+        fewer, more = sorted((np.sum(a & ~b), np.sum(b & ~a)))
+        # A few claims cost nothing, but no cost comes without a claim.
+        if more <= (_SOME_ZEROS if not fewer else _APART) * n_rarer:
+            yield ColumnRule("conditional", second, (first,), detail=SAME_ZEROS)
+    sizes = {abs(values).tobytes(): name for name, values in numbers.items() if np.any(values < 0)}
+    for name, values in numbers.items() if sizes else ():
+        if (source := sizes.get(values.tobytes())) and len(values) >= _EVIDENCE:
+            yield ColumnRule("formula", name, (source,))
 
 
 def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:

@@ -13,6 +13,8 @@ RuleKind = Literal[
 EQUAL = "nearly equal"
 # And that of one whose order is the reverse.
 OPPOSED = "opposed"
+# That of a column which is 0 in the same rows as another, as a claim's cost and its count are.
+SAME_ZEROS = "same zeros"
 _RAISED = {1: "", 2: "²", 3: "³"}
 
 
@@ -45,6 +47,8 @@ class ColumnRule:
         name, source = self.column, words.listing(self.sources)
         if self.kind in ("sum", "product"):
             return self._as_sum() if self.kind == "sum" else self._as_product()
+        if self.detail == SAME_ZEROS:
+            return f"{name} is 0 in the same rows as {source}"
         way = "exactly opposite to" if self.detail == OPPOSED else "in lockstep with"
         return {
             "formula": f"{name} is worked out from {source}",

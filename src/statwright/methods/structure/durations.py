@@ -76,6 +76,7 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         going_on, n_at_end = _at_the_end(glimpse, duration, status, list(labels))
         event = _event(status, labels, going_on)
         is_coded = event is not None or all(label.isdecimal() for label in labels)
+        is_lettered = len(labels) == 2 and all(len(label) == 1 for label in labels)
         if len(labels) > 2 and not (is_coded or any(map(_OF_LIFE.search, labels))):
             continue
         is_worded = event is not None and any(map(_OF_LIFE.search, labels))
@@ -84,10 +85,12 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         weight = {"plain": 2, "possible": 1, None: 0}[named] - (
             is_far and words_of(duration) in _UNITS
         )
-        weight += (2 if is_plain else 1 if hint and is_coded else 0) + 2 * (going_on is not None)
+        weight += (2 if is_plain else 1 if hint and (is_coded or is_lettered) else 0) + 2 * (
+            going_on is not None
+        )
         weight += 4 * (shares_stem and is_coded)
         # A status that is only called so may be that of an order, whose delivery took some time.
-        is_doubtful = weight == 3 and (named == "plain" or hint == "plain")
+        is_doubtful = weight == 3 and (hint == "plain" or (named == "plain" and not is_far))
         if weight >= 4 or is_doubtful:
             follow_up = FollowUp(duration, status, _start(glimpse, duration), event)
             yield weight, FoundDuration(follow_up, labels, n_at_end, weight >= 4)

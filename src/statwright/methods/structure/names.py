@@ -80,6 +80,7 @@ _TIME_PARTS: dict[TimePart, str] = {
 }
 
 _DURATION = re.compile(
+    "(log |ln )?"
     "(fu|f|s|surv|survival|follow ?up|event|failure|life|obs|observed|os|pfs|dfs|rfs|efs|study)? ?"
     "(time|duration|dur|days?|weeks?|months?|years|cycles)( (in )?(days|weeks|months|years))?"
     "|t|tt[a-z]|t?stop|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs|dfs|rfs|lifespan"
@@ -173,7 +174,14 @@ def has_two_meanings(name: str) -> bool:
         "animal",
         "tree",
         "fish",
+        "pid",
     )
+
+
+def is_qualified(name: str) -> bool:
+    """Whether a name ends in a noun for individuals after other words, as ``critic_user`` does."""
+    *before, last = words_of(name).split() or [""]
+    return bool(before) and last in _INDIVIDUALS.split()
 
 
 def units_called(name: str) -> str | None:

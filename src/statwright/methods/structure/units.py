@@ -133,6 +133,9 @@ def _judged(glimpse: Glimpse, name: str) -> Unit | None:
     if hints.has_two_meanings(name) and not is_coded(glimpse, name):
         hint = "none"
     may_be_quantity = glimpse.columns[name].type == "number" and not hints.is_key(name)
+    # A score may be named after those who gave it. Units are numbered from 1, or from 101 or so.
+    if may_be_quantity and hints.is_qualified(name) and 1 < groups.values[0] < 100:
+        hint = "none"
     fixed, varying = fixed_and_varying(glimpse, name)
     if not varying:
         # They may be mere copies, which the audit reports. Either way they are one case.

@@ -89,6 +89,8 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
             "The columns' figures and charts describe the rows as they are, without weights.",
         )
     subject = focus.subject and focus.subject.name
+    if focus.subject and not focus.subject.is_likely:
+        notes += (f"That {subject} is the subject is a guess. Name a target to choose it.",)
     layout = layout_of(shown, [name for name in focus.measured if name != subject], rows)
     fields = ("x", "y", "measure", "estimate", "n")
     return ReportResult(

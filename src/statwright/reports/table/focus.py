@@ -41,8 +41,8 @@ from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
 _MOST_ARMS, _ALL_ASKED, _MOST_RIVALS = 8, 2, 2
-# Against the first guess. On published tables, a rival with odds of 0.35 is right one time in four.
-_NEARLY_AS_LIKELY, _WORTH_TELLING, _IF_NAMED = 0.35, 0.2, 0.02
+# A rival's odds against the first guess. The choice is open, or it is worth a point.
+_NEARLY_AS_LIKELY, _WORTH_TELLING, _IF_NAMED = 0.35, 0.15, 0.05
 _BEGINNING = re.compile("birth|born|dob|join|sign|start|since|open|hire|first|last|regist|enrol")
 
 
@@ -193,8 +193,9 @@ def _rivals(
     found = dict[str, float]()
     for one in others:
         name, odds = one.name, one.chance / first.chance
-        least = _NEARLY_AS_LIKELY if found else _IF_NAMED if one.is_named else _WORTH_TELLING
-        if odds < (2 * _NEARLY_AS_LIKELY if first.is_named and not hints_in(name) else least):
+        least = _IF_NAMED if one.is_named else _WORTH_TELLING
+        least *= (1 + bool(found)) * (1 if not first.is_named else 3 if hints_in(name) else 5)
+        if odds < least:
             continue
         is_set = is_given(name) or is_setting(name) or is_block(name) or is_laid_out(table, name)
         is_set = is_set or (is_even(rows.sample, name) and name != table.names()[-1])

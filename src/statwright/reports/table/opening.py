@@ -24,6 +24,7 @@ from statwright.reports.named_rows import naming_column, of_ends
 from statwright.reports.profile_text import TIGHT, verdict
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
+from statwright.reports.subject import Subject
 from statwright.reports.subject_names import hints_in
 from statwright.reports.table import experiments, relationships_text, shapes
 from statwright.reports.table.cards import anchor_of
@@ -82,6 +83,9 @@ class Contents:
 
     @classmethod
     def of(cls, table: Table, rows: ReportRows, focus: Focus) -> Self:
+        shares = list(shapes.of_shares(table, rows, focus))
+        if shares and not (focus.subject and focus.subject.is_likely):
+            focus = replace(focus, subject=None, rivals=())
         as_read = focus
         table, rows, focus = focus.by_rate(focus.by_fate(table), rows)
         found, private = search(table, rows, focus), rows.request.private
@@ -104,8 +108,10 @@ class Contents:
         )
         captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
         main, repeats = list(story.points), list(shapes.of_repeats(table, rows, focus))
-        shares = list(shapes.of_shares(table, rows, focus))
-        if focus.subject:
+        if is_guess and found.of_rivals and not (found.own or found.unclear or focus.rate):
+            main = list(_of_rivals(events, rows, focus, found, captions))
+            focus = replace(focus, subject=Subject(next(iter(found.of_rivals)), False, 0))
+        elif focus.subject:
             name, count = focus.subject.name, focus.rate and focus.rate.count
             anchor = anchor_of(table, count or name)
             level = [point(focus.rate.level if focus.rate else story.level, anchor)]
@@ -195,15 +201,15 @@ def _of_subject(
     factors = focus.factors
     told = {other: pair for other, pair in found.own.items() if pair in found.told}
     yield from (
-        _told(found, told[other], captions[told[other]]) for other in factors if other in told
+        _told(table, found, told[other], captions[told[other]])
+        for other in factors
+        if other in told
     )
     yield from (point(unclear.pop(other), "relationships") for other in factors if other in unclear)
     rest = (pair for pair in found.told if {pair.x, pair.y}.isdisjoint(factors))
-    yield from (_told(found, pair, captions[pair]) for pair in rest)
+    yield from (_told(table, found, pair, captions[pair]) for pair in rest)
     yield from crossed
     yield from (point(said, "relationships") for said in unclear.values())
-    if focus.is_open and found.of_rivals:
-        return
     further = {
         other: pair
         for other, pair in found.own.items()
@@ -211,17 +217,19 @@ def _of_subject(
         if not any(rows.are_alike(other, said, _SAME_ORDER) for said in told)
         if not is_nested(rows, other, factors)
     }
-    if further:
-        yield point(of_further_links(table, rows, name, further), "relationships")
+    said = [of_further_links(table, rows, name, further)] if further else []
     looks = {
         n: found.undone[r].held for n, r in found.own.items() if r in found.undone and n not in told
     }
     explaining = (k.column for k in looks.values() if k.fate == "vanishes" and k.column in told)
     if held := next(explaining, None):
-        faded = (n for n, look in looks.items() if (look.column, look.fate) == (held, "vanishes"))
-        said = of_further_links(table, rows, name, {n: found.own[n] for n in faded})
-        said += f" But little of that is left once {held} is held fixed."
-        yield point(said, "relationships")
+        faded = [n for n, look in looks.items() if (look.column, look.fate) == (held, "vanishes")]
+        said.append(
+            f"{'It' if said else name} also goes with {words.listing(faded, most=4)}, but little "
+            f"of that is left once {held} is held fixed."
+        )
+    if said:
+        yield point(" ".join(said), "relationships")
 
 
 def _of_unclear(
@@ -241,7 +249,8 @@ def _of_unclear(
     said, is_steady = relationships_text.in_units(weighted, name, other, focus, private=private)
     if said == f"{name} varies with {other}.":
         return ""
-    of_trend = not is_steady and table.column(other).type != "category"
+    is_nominal = table.column(name).type == "category" and len(table.tally(name)) > 2
+    of_trend = not (is_steady or is_nominal) and table.column(other).type != "category"
     return said + experiments.verdict_on(table, rows, focus, other, p_value, of_trend=of_trend)
 
 
@@ -287,12 +296,15 @@ def _of_rivals(
             yield from course.points[:1] if course else ()
         return
     for name in focus.rivals:
-        links = [captions[r] for r in found.of_rivals if focus.outcome_in(r.x, r.y) == name]
-        # Unless the choice is open, a level alone is filler, and so is more on a told predictor.
-        is_new = links and found.own.get(name) not in found.told
-        if is_new or hints_in(name) or (focus.is_open and (links or name in found.own)):
-            said = [level_of(table, name, rows.roles.weights), *links]
-            yield point(" ".join([*said, *of_ends(table, name, rows, 1)]), anchor_of(table, name))
+        pairs = found.of_rivals.get(name, {})
+        # Unless the choice is open, a level alone is filler.
+        if not (pairs or (focus.is_open and (hints_in(name) or name in found.own))):
+            continue
+        said = [level_of(table, name, rows.roles.weights, is_brief=True)]
+        said += (captions[pair] for pair in list(pairs.values())[:1])
+        if further := dict(list(pairs.items())[1:]):
+            said.append(of_further_links(table, rows, name, further))
+        yield point(" ".join([*said, *of_ends(table, name, rows, 1)]), anchor_of(table, name))
 
 
 def _of_the_rest(
@@ -322,7 +334,7 @@ def _of_the_rest(
     for of_groups in (True, False):
         for pair in [r for r in others if (r.measure == "rank_epsilon") == of_groups][:1]:
             said.append(pair)
-            yield _told(found, pair, _in_full(found, pair, captions[pair]))
+            yield _told(table, found, pair, _in_full(found, pair, captions[pair]))
     turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
     # Among numbers that all go together, one or another nearly always turns round.
     turned = [pair for pair in turned if _is_grouping(table, found.undone[pair].held.column)]
@@ -368,6 +380,8 @@ def _is_expected(table: Table, focus: Focus, pair: Relationship) -> bool:
         return True
     if len(table.columns) <= _FEW_COLUMNS:
         return False
+    if pair.measure == "spearman" and all(len(table.tally(name)) == 2 for name in names):
+        return True
     limit = {"cramers_v": 0.8, "spearman": _OBVIOUS}.get(pair.measure, 1)
     return pair.strength > limit or are_namesakes(*names) or all(map(is_background, names))
 
@@ -380,8 +394,9 @@ def _in_full(found: PairSearch, pair: Relationship, caption: str) -> str:
     return caption + f" Those groups also differ in {words.listing(parted, most=3)}." * bool(parted)
 
 
-def _told(found: PairSearch, pair: Relationship, text: str) -> Text:
+def _told(table: Table, found: PairSearch, pair: Relationship, text: str) -> Text:
     is_tight = pair.measure == "spearman" and pair.strength >= TIGHT
+    is_tight &= min(len(table.tally(name)) for name in (pair.x, pair.y)) > 2
     if is_tight and pair in found.told[:1]:
         text = _in_full(found, pair, text)
     if look := found.undone.get(pair):
@@ -402,7 +417,7 @@ def of_doubtful_durations(rows: ReportRows, focus: Focus) -> list[Text]:
 
 
 def of_shapes(table: Table, summaries: Sequence[Summary], leading: Sequence[str]) -> Iterator[Text]:
-    """Columns whose mean would mislead: the first two ``leading`` ones, or with none any."""
+    """Columns whose mean would mislead: the first ``leading`` one, or with none any."""
     measured = [s for s in summaries if s.type == "number" and s.shape and s.n_distinct > 20]
     skewed = [s for s in measured if abs(s.skewness or 0) > STRONG_SKEW and s.iqr and not leading]
     if skewed and _mean_from_median(worst := max(skewed, key=_mean_from_median)) > 0.2:
@@ -410,7 +425,7 @@ def of_shapes(table: Table, summaries: Sequence[Summary], leading: Sequence[str]
         text = f"{worst.name} is {worst.shape}: its mean is {mean}, but its median is {median}."
         yield point(text, anchor_of(table, worst.name))
     peaked = [s.name for s in measured if (s.n_modes or 0) > 1]
-    if peaked := [name for name in peaked if name in leading[:2] or not leading]:
+    if peaked := [name for name in peaked if name in leading[:1] or not leading]:
         have = f"{words.listing(peaked, most=2)} {words.agree(len(peaked), 'has', 'have')}"
         text = f"{have} more than one peak, which a mean would hide."
         yield point(text, anchor_of(table, peaked[0]))

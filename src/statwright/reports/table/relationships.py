@@ -21,6 +21,7 @@ from statwright.methods.structure.names import is_occasion
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, cases_for, reversals_among
 from statwright.reports.subject import is_amount
+from statwright.reports.subject_names import is_base, is_coordinate
 from statwright.reports.table.focus import Focus
 from statwright.reports.table.screening import every_pair
 from statwright.table.table import Table
@@ -28,6 +29,8 @@ from statwright.table.table import Table
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
 _MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 5_000, 40, 10
+# Groups that part this well by latitude or longitude are places.
+_MOST_OF_RIVAL, _PLACED = 4, 0.6
 _MOST_OWN, _MOST_TOLD, _ALIKE, _OBVIOUS, _FEW_COLUMNS = 10, 3, 0.8, 0.9, 5
 # How a report spends its 5% of false claims. With no factors, their share goes to the patterns over
 # time, or else to the rival subjects.
@@ -41,8 +44,8 @@ class PairSearch:
     Of those that another column has ``undone``, reversals come first. ``scope`` tells that search.
     Under a structure, ``honoured`` has the roles under which each pair was tested, by its columns.
     Of the subject's ``own`` pairs, those to be ``told`` are unlike each other, and come first among
-    the charted. Those ``of_rivals`` follow. The factors that are ``unclear`` have their
-    rough p-values, as has the closest column if few are clear.
+    the charted. The first of each rival's pairs follows. The factors that are ``unclear`` have
+    their rough p-values, as has the closest column if few are clear.
     """
 
     strongest: list[Relationship]
@@ -55,7 +58,11 @@ class PairSearch:
     own: dict[str, Relationship]
     told: list[Relationship]
     unclear: dict[str, float]
-    of_rivals: list[Relationship]
+    of_rivals: dict[str, dict[str, Relationship]]
+
+    @property
+    def rivals_firsts(self) -> list[Relationship]:
+        return _firsts(self.of_rivals)
 
 
 @frozen
@@ -87,17 +94,22 @@ class _Standard:
             _FOR_THE_REST if self.subject or self.focus.follow_up else _ERROR_RATE
         ) / self.n_pairs
 
-    def _is_its_size(self, name: str | None) -> bool:
+    def _is_its_size(self, name: str) -> bool:
         """A price is a size times a price per size only because the latter was worked out."""
-        rules = (
-            r for r in self.rows.built.rules if r.column == self.subject and r.kind == "product"
-        )
-        rest = [[n for n in r.sources if "per" not in words_of(n).split()] for r in rules]
-        return (
-            [name] in rest
-            and not self.rows.clock
-            and not is_amount(self.rows.sample.columns[str(name)])
-        )
+        seen, subject = self.rows.sample, str(self.subject)
+        products = (rule for rule in self.rows.built.rules if rule.kind == "product")
+        for rule in (rule for rule in products if {name, subject} < {*rule.columns}):
+            if rule.column == subject:
+                rest = [n for n in rule.sources if "per" not in words_of(n).split()]
+                is_whole = rest == [name] and not self.rows.clock
+            else:
+                is_count = is_amount(seen.columns[subject]) or (
+                    is_base(name) and seen.is_whole(subject)
+                )
+                powers = dict(zip(rule.sources, rule.weights, strict=True))
+                is_whole = powers == {subject: 1, name: -1} and not is_count
+            return is_whole and not is_amount(seen.columns[name])
+        return False
 
     def _is_news(self, pair: Relationship) -> bool:
         other, items = self.other(pair), self.focus.questionnaire
@@ -105,11 +117,14 @@ class _Standard:
             0 if other in self.focus.factors else self.weakest_own if other else WEAKEST
         ):
             return False
+        if is_coordinate(pair.y) and pair.measure == "rank_epsilon" and pair.strength > _PLACED:
+            return False
         stand_ins = self.rows.built.stand_ins
         if not other and any(stand_ins.get(name) in self.places for name in (pair.x, pair.y)):
             return False
         is_scale = items and any({pair.x, pair.y} <= {*one.items} for one in items.scales)
-        return not (is_scale or self.rows.built.ties(pair.x, pair.y)) or self._is_its_size(other)
+        is_tied = is_scale or self.rows.built.ties(pair.x, pair.y)
+        return not is_tied or bool(other and self._is_its_size(other))
 
     def in_order(self, found: Iterable[Relationship]) -> list[Relationship]:
         kept, at = filter(self._is_news, found), self.places
@@ -136,25 +151,36 @@ class _Standard:
             n: own[n] for n in sorted(names, key=lambda n: n not in self.focus.factors)[:_MOST_OWN]
         }
 
-    def of_rivals(self, in_order: Sequence[Relationship]) -> list[Relationship]:
+    def of_rivals(self, in_order: Sequence[Relationship]) -> dict[str, dict[str, Relationship]]:
         rivals = () if self.rows.roles.time else self.focus.rivals
-        return [pair for rival in rivals for pair in self._of_rival(rival, in_order)]
+        return {rival: own for rival in rivals if (own := self._of_rival(rival, in_order))}
 
-    def _of_rival(self, rival: str, in_order: Iterable[Relationship]) -> list[Relationship]:
-        """A couple of its pairs that are unlike each other, and no commonplace."""
+    def _of_rival(self, rival: str, in_order: Iterable[Relationship]) -> dict[str, Relationship]:
+        """By the other column, a few of its pairs that are unlike each other and no commonplace."""
         numbers, found = measurements(self.rows.sample, _FEW_VALUES), dict[str, Relationship]()
+        is_named = bool(self.focus.subject and self.focus.subject.is_named)
         for pair in in_order:
             other = pair.x if pair.y == rival else pair.y
             if self.focus.outcome_in(pair.x, pair.y) != rival:
                 continue
             is_plain = are_kindred(pair.x, pair.y) or all(map(is_background, (pair.x, pair.y)))
-            is_plain |= pair.strength > _OBVIOUS and not {pair.x, pair.y} <= {*numbers}
+            is_plain |= pair.strength > _OBVIOUS and (
+                is_named or not {pair.x, pair.y} <= {*numbers}
+            )
             is_plain |= other in self.rows.built.stand_ins or self.rows.built.is_model_term(other)
             if not (is_plain or any(self.rows.are_alike(other, name) for name in found)):
                 found[other] = pair
-            if len(found) == 2:
+            if len(found) == _MOST_OF_RIVAL:
                 break
-        return list(found.values())
+        return found
+
+
+def _firsts(of_rivals: Mapping[str, Mapping[str, Relationship]]) -> list[Relationship]:
+    return [next(iter(own.values())) for own in of_rivals.values()]
+
+
+def _every(of_rivals: Mapping[str, Mapping[str, Relationship]]) -> list[Relationship]:
+    return [pair for own in of_rivals.values() for pair in own.values()]
 
 
 def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
@@ -163,7 +189,7 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
     usable, subject = fit[:MOST_COLUMNS], focus.subject.name if focus.subject else None
     # A rare outcome holds every strength down.
     is_rare = subject and table.tally(subject).commonest.count > 0.8 * table.tally(subject).n
-    weakest = WEAKEST / (2 if is_rare or len(usable) <= 2 * _FEW_COLUMNS else 1)
+    weakest = WEAKEST / (1 + bool(is_rare) + (len(usable) <= 2 * _FEW_COLUMNS))
     factors = [name for name in focus.factors if name in usable and subject in usable]
     screened, of_factors, of_changes = table.together(
         lambda: every_pair(table, usable, weakest),
@@ -180,12 +206,12 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
         changes = standard.standing_out(of_changes)
         mine = standard.in_order(filter(standard.other, tested))
         own = (pair for some in (changes, mine) for pair in standard.of_subject(some).values())
-        likely = [*own, *standard.of_rivals(leaders), *changes, *leaders]
+        likely = [*own, *_every(standard.of_rivals(leaders)), *changes, *leaders]
         tested, honoured = _modelled(table, filter(is_broad, likely), tested, standard)
         leaders = standard.standing_out(tested)
     varied = _varied(table, leaders, is_broad)
     exact = [*islice(filter(is_broad, leaders), MOST_LISTED), *varied]
-    wanted = [*standard.of_subject(leaders).values(), *standard.of_rivals(leaders)]
+    wanted = [*standard.of_subject(leaders).values(), *_every(standard.of_rivals(leaders))]
     exact = list(dict.fromkeys([*exact, *filter(is_broad, wanted)]))
     if rows.is_plain:
         exact = table.each(partial(_exact, table), exact, "Measuring relationships")
@@ -194,7 +220,9 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
     undone, scope = _undone(table, exact, standard)
     told = _unlike(mine_by_name, undone, screened, standard)
     of_rivals = standard.of_rivals([pair for pair in exact if pair not in undone])
-    charted = dict.fromkeys([*told, *of_rivals, *(r for r in exact if (r.x, r.y) in pairs)])
+    charted = dict.fromkeys(
+        [*told, *_firsts(of_rivals), *(r for r in exact if (r.x, r.y) in pairs)]
+    )
     settled = (r for r in tested if not ((how := honoured.get((r.x, r.y))) and how.doubts))
     unclear = _short_of_clear(settled, mine_by_name, standard, is_broad)
     counts = len(screened), len(fit) - len(usable)

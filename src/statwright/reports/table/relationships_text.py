@@ -31,7 +31,7 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
     """The caption of a pair that the opening tells is in the subject's units."""
     events = focus.with_events(table)
     # Each such caption takes a pass over the rows.
-    told = [*found.told, *found.of_rivals * (table.n <= _QUICK_ROWS)]
+    told = [*found.told, *found.rivals_firsts * (table.n <= _QUICK_ROWS)]
 
     def one(pair: Relationship) -> Drawing:
         honoured, subject = found.honoured.get((pair.x, pair.y)), focus.outcome_in(pair.x, pair.y)

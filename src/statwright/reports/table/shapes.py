@@ -13,10 +13,11 @@ from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.arrays import Floats
 from statwright.numerics.association import rough_tail
 from statwright.numerics.slopes import midranks
+from statwright.reports.factors import is_laid_out
 from statwright.reports.levels import rows_called
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import contrast, with_unit
-from statwright.reports.profiles import Profile
+from statwright.reports.profiles import Profile, is_code
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
 from statwright.reports.table.cards import anchor_of
@@ -111,8 +112,9 @@ def of_shares(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
     alike: dict[tuple[str, ...], list[str]] = {}
     for name in (n for n in focus.measured if n not in rows.built.stand_ins):
         column, tally = table.column(name), table.tally(name)
-        if len(tally) == 2 and (len(column.levels) == 2 or (tally.low, tally.high) == (0, 1)):
-            alike.setdefault(column.levels or ("0", "1"), []).append(name)
+        if len(tally) == 2 and len(column.levels) < 3 and not is_laid_out(table, name):
+            ends = tuple(map(words.as_written, (tally.low, tally.high)))
+            alike.setdefault(column.levels or ends, []).append(name)
     answers = max(alike, key=lambda own: len(alike[own]), default=())
     names = alike.get(answers, [])
     if len(names) < max(_MOST_LISTED, 0.7 * len(focus.measured)) or rows.roles.weights:
@@ -130,11 +132,13 @@ def of_shares(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
 
 def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
     """The means of one measure, where each occasion or method has a column of its own."""
-    if rows.roles.time or rows.roles.weights or focus.questionnaire or focus.follow_up:
+    is_told = focus.questionnaire or focus.follow_up or focus.rate
+    if rows.roles.time or rows.roles.weights or is_told:
         return
     numbers = [n for n in focus.measured if table.column(n).type == "number"]
     numbers = [n for n in numbers if n not in rows.built.stand_ins and time_part(n) != "number"]
-    numbers = [n for n in numbers if len(table.tally(n)) >= FEWEST_SHOWN]
+    numbers = [n for n in numbers if len(table.tally(n)) >= FEWEST_SHOWN and not is_code(n)]
+    numbers = [n for n in numbers if not (n in focus.twins or rows.built.sources_of(n))]
     families: dict[str, list[str]] = {}
     for name in (name for name in numbers if words.words_of(name) not in _UNNAMED):
         families.setdefault(words.words_of(name), []).append(name)
@@ -156,6 +160,9 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
         max(t.low for t in tallies) >= min(t.high for t in tallies)
         or not spreads.max() < 5 * spreads.min()
     ):
+        return
+    # Columns that were centred have no level to compare.
+    if np.all(abs(centres) < spreads / 100):
         return
     # Without names to go by, two columns must be much alike to be one measure.
     if is_paired and not (

@@ -15,7 +15,7 @@ from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
-from statwright.methods.restating.rules import EQUAL, ColumnRule
+from statwright.methods.restating.rules import EQUAL, SAME_ZEROS, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import (
     are_namesakes,
@@ -175,6 +175,11 @@ def _echoes(
     for rule in (rule for rule in rows.built.rules if rule.detail == "0"):
         if rule.column != target and rows.built.ties(rule.column, target):
             found[rule.column] = f"it is 0 except for one value of {rule.sources[0]}"
+        elif rule.column == target:
+            behind = rows.built.sources_of(rule.sources[0])
+            found |= dict.fromkeys(behind, f"it tells in which rows {target} is 0")
+    for rule in (r for r in rows.built.rules if r.detail == SAME_ZEROS and target in r.columns):
+        found |= dict.fromkeys({*rule.columns} - {target}, f"it is 0 in the same rows as {target}")
     for leak in (finding.evidence for finding in leaks if finding.code == "leak"):
         assert isinstance(leak, Leak)
         source, is_later_fact = leak.columns[0], leak.how in ("filled", "empty", "nonzero")
@@ -216,6 +221,6 @@ def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
             found |= dict.fromkeys(ratios, f"it is worked out from {target}")
         elif len(rule.sources) > 1 and target in built.sources_of(rule.column):
             found[rule.column] = f"it is worked out from {target}"
-        elif len(rule.sources) > 1 and rule.column == target:
+        elif (len(rule.sources) > 1 or rule.kind == "formula") and rule.column == target:
             found |= dict.fromkeys(rule.sources, f"{target} is worked out from it")
     return found

@@ -145,8 +145,8 @@ class ColumnChoice:
         """Among the factors and the strongest columns, and of a treatment with any two groups."""
         steady = [one.column for one in self.leading if not one.bends]
         bent = {one.column for one in self.leading if one.bends}
-        fresh = [name for name in steady if name not in self.repeats and name not in doubted][:3]
-        fresh = fresh[: 3 if len(self.tried) <= _MOST_MODERATORS else 1]
+        fresh = [name for name in steady if name not in self.repeats and name not in doubted]
+        fresh = fresh[: 4 if len(self.tried) <= _MOST_MODERATORS else 1]
         names = [
             n for n in dict.fromkeys([*self.factors, *fresh]) if n not in (*bent, *self.repeats)
         ]

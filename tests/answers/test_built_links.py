@@ -1,0 +1,118 @@
+"""Links that hold by construction, and figures that would mislead. Tables are made to be so."""
+
+import numpy as np
+import pytest
+
+import statwright as sw
+
+
+def opening(data, target=None):
+    found = sw.report(data, **({"target": target, "predict": False} if target else {}))
+    return " ".join([found.conclusion, *(point["text"] for point in found.tables["highlights"])])
+
+
+def rules(data):
+    return {row["column"]: {*row["sources"]} for row in sw.report(data).tables["construction"]}
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(11)
+
+
+@pytest.mark.parametrize("target", [None, "rent"])
+def test_a_rent_goes_with_the_size_that_its_ratio_is_worked_out_from(rng, target):
+    size = rng.integers(20, 150, 300)
+    rent = (size * rng.normal(9, 1.5, 300)).round(2)
+    said = opening({"rent": rent, "rentm": (rent / size).round(2), "size": size}, target)
+    assert "rentm = rent ÷ size" in said
+    assert "Mean rent rises with size" in said
+
+
+def test_a_difference_and_a_total_are_what_was_worked_out(rng):
+    a, b = rng.integers(5, 90, (2, 200))
+    assert rules({"net": a - b, "approve": a, "oppose": b}) == {"net": {"approve", "oppose"}}
+    assert rules({"drugs": a + b, "old": a, "new": b}) == {"drugs": {"old", "new"}}
+
+
+def test_a_sum_is_told_with_the_shares_of_its_parts(rng):
+    casual, members = rng.poisson(20, 200), rng.poisson(80, 200)
+    said = opening({"casual": casual, "members": members, "rentals": casual + members})
+    share = members.sum() / (casual + members).sum()
+    assert f"members makes up {share:.0%} of it and casual {1 - share:.0%}." in said
+
+
+def test_a_total_of_many_columns_is_found(rng):
+    parts = {f"office_{letter}": rng.poisson(9, 100) for letter in "abcdefghijklmnop"}
+    assert rules(parts | {"total": sum(parts.values())}) == {"total": {*parts}}
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_a_relative_change_is_tied_to_both_its_ends(rng, scale):
+    old, new = rng.integers(200, 900, (2, 80))
+    change = (scale * (new / old - 1)).round(3 if scale == 1 else 0)
+    assert rules({"old": old, "new": new, "growth": change}) == {"growth": {"old", "new"}}
+
+
+def test_a_number_without_its_sign_is_no_finding(rng):
+    error = rng.normal(size=100)
+    data = {"lead": rng.normal(size=100), "error": error, "miss": abs(error)}
+    assert "goes with error" not in opening(data, "miss")
+    assert rules(data) == {"miss": {"error"}}
+
+
+def test_a_count_that_is_0_with_the_target_does_not_explain_it(rng):
+    count = rng.poisson(0.6, 400)
+    data = {"count": count, "age": rng.uniform(18, 80, 400), "cost": count * rng.gamma(2, 9, 400)}
+    assert "where count is" not in opening(data, "cost")
+    assert "with count" not in opening(data, "cost")
+
+
+def test_a_flag_makes_no_rule_for_rows_to_break(rng):
+    given = np.tile([1, 0, 0, 0], 200)
+    given[[0, 40, 80]] = 4
+    dose = np.repeat(rng.choice([10, 30, 60, 120], 40), 20)
+    data = {"amount": dose * (given > 0), "event": given, "dose": dose}
+    assert "broken_rule" not in [finding.code for finding in sw.audit(data).findings]
+
+
+def test_two_weights_of_unlike_size_are_no_before_and_after(rng):
+    data = {"WeightBefore": rng.normal(62, 9, 200), "Weight": rng.normal(3300, 500, 200)}
+    assert "WeightBefore to" not in opening(data, "Weight")
+
+
+def test_a_factor_of_a_design_is_not_its_subject(rng):
+    factors = dict(zip("BCD", np.tile(np.indices((2, 2, 2)).reshape(3, -1), 6), strict=True))
+    data = {name: np.where(own, "+", "-") for name, own in factors.items()}
+    found = sw.report(data | {"height": 7 + factors["B"] + rng.normal(0, 0.3, 48)})
+    assert found.measure == "height"
+    assert "The share with" not in found.tables["highlights"][0]["text"]
+
+
+def test_a_run_order_and_a_time_stamp_are_not_averaged(rng):
+    stamps = 1_400_000_000 + rng.integers(0, 10**6, 60)
+    said = opening({"Order": rng.permutation(60) + 1, "time": stamps, "ph": rng.normal(size=60)})
+    assert "ph averages" in said
+    assert "Order" not in said
+
+
+def test_what_grows_with_age_does_not_explain_age_away(rng):
+    age = rng.uniform(0, 70, 400)
+    length = 50 + age + rng.normal(0, 5, 400)
+    data = {"age": age, "length": length, "yield": length / 8 + rng.normal(0, 1.5, 400)}
+    assert "held fixed" not in opening(data)
+
+
+def test_a_score_named_after_users_is_no_unit(rng):
+    quality = rng.normal(size=150)
+    users, critics = (60 + 15 * quality + rng.normal(0, 3, (2, 150))).clip(20, 95).round()
+    found = sw.report({"site_user": users, "stars": (users / 20).round(), "critics": critics})
+    assert found.unit is None
+
+
+def test_a_rare_flag_far_from_a_duration_does_not_cut_it_short(rng):
+    data = {"default": np.where(rng.random(900) < 0.015, "yes", "no")}
+    data |= {name: rng.normal(size=900) for name in ("balance", "ka", "kb", "kc")}
+    duration = rng.gamma(2, 100, 900).round()
+    data |= {"duration": duration, "deposit": np.where(rng.random(900) < duration / 900, "y", "n")}
+    assert "cut short" not in opening(data)
