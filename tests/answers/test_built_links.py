@@ -116,3 +116,71 @@ def test_a_rare_flag_far_from_a_duration_does_not_cut_it_short(rng):
     duration = rng.gamma(2, 100, 900).round()
     data |= {"duration": duration, "deposit": np.where(rng.random(900) < duration / 900, "y", "n")}
     assert "cut short" not in opening(data)
+
+
+def test_a_share_of_two_counts_is_tied_to_both(rng):
+    won, lost = rng.integers(3, 30, (2, 90))
+    data = {"won": won, "lost": lost, "win_percent": (100 * won / (won + lost)).round(1)}
+    assert rules(data) == {"win_percent": {"won", "lost"}}
+
+
+def test_a_year_that_must_follow_another_is_tied_to_it(rng):
+    entry = rng.uniform(1995, 2010, 200)
+    data = {"entered": entry, "ended": rng.uniform(entry, 2010), "dose": rng.normal(size=200)}
+    assert rules(data) == {"ended": {"entered"}}
+
+
+def test_a_year_that_parts_a_measurement_is_no_leak(rng):
+    year = np.repeat([1993, 1997], 100)
+    heat = np.where(year == 1993, rng.uniform(21, 25, 200), rng.uniform(25, 30, 200))
+    said = opening({"Year": year, "wind": rng.normal(size=200), "heat": heat}, "heat")
+    assert f"Mean heat is {heat[100:].mean():.1f} where Year is 1997" in said
+
+
+def test_columns_that_tell_the_same_are_said_to(rng):
+    size = rng.normal(size=300)
+    data = {name: size + rng.normal(0, 0.35, 300) for name in ("head", "belly", "femur")}
+    data |= {"yield": size + rng.normal(size=300)}
+    for target in (None, "yield"):
+        assert "closely correlated, so they tell much the same" in opening(data, target)
+
+
+def test_an_uneven_condition_is_no_treatment(rng):
+    condition = rng.choice([1, 2, 3, 4, 5], 900, p=[0.01, 0.02, 0.65, 0.25, 0.07])
+    area = rng.uniform(40, 200, 900)
+    data = {"price": 3 * area + rng.normal(0, 50, 900), "area": area, "condition": condition}
+    assert "at random" not in opening(data, "price")
+
+
+@pytest.mark.parametrize("target", [None, "germ"])
+def test_a_dose_that_peaks_in_a_design_is_clear(rng, target):
+    water, covered = np.repeat([1, 3, 5, 7, 9, 11], 8), np.tile(["no", "yes"], 24)
+    germ = 70 - 2 * (water - 6) ** 2 + 6 * (water - 6) * (covered == "yes") + rng.normal(0, 4, 48)
+    said = opening({"germ": germ, "water": water, "covered": covered}, target)
+    assert "only modest" not in said
+    assert "The link with covered depends on water" in said
+    assert "4 rows for each combination" in said
+
+
+@pytest.mark.parametrize("target", [None, "yield"])
+def test_the_blocks_of_a_trial_are_told(rng, target):
+    block, variety = np.indices((5, 8)).reshape(2, -1)
+    data = {"block": np.array([*"VWXYZ"])[block], "variety": np.array([*"abcdefgh"])[variety]}
+    grown = 300 + 15 * block + 20 * variety + rng.normal(0, 8, 40)
+    said = opening(data | {"yield": grown}, target)
+    assert f"{grown[block == 4].mean():.0f} where block is Z" in said
+
+
+def test_series_of_one_size_are_told_by_their_peaks(rng):
+    days = np.arange(40)
+    data = {"date": np.datetime64("2017-08-01") + days}
+    for name, (day, top) in {"north": (8, 900), "east": (20, 700), "west": (30, 300)}.items():
+        data[name] = np.maximum(top - 120 * abs(days - day), rng.integers(0, 4, 40))
+    assert "east at 700 on 21 August 2017 and west at 300 on 31 August 2017" in opening(data)
+
+
+def test_a_state_that_the_longest_times_have_is_not_the_event(rng):
+    life, watched = rng.exponential(200, 120), rng.uniform(100, 900, 120)
+    life = np.where(rng.random(120) < 0.25, 5000, life)
+    data = {"survtime": np.minimum(life, watched).round(), "state": 1 * (life > watched)}
+    assert "end in the event, state = 0" in opening(data)

@@ -36,6 +36,18 @@ def number(value: float | None, digits: int = 4, *, spread: float | None = None)
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
+def spoken(value: float, spread: float | None = None) -> str:
+    """To three digits, with a word for a billion or a trillion.
+
+    >>> spoken(20_268_678_556_665), spoken(1234.5), spoken(1e9 + 2, spread=5)
+    ('20.3 trillion', '1,234', '1,000,000,002')
+    """
+    size, word = (1e12, "trillion") if abs(value) >= 1e12 else (1e9, "billion")
+    if 1e9 <= abs(value) < 1e15 and (spread or size) >= size / 100:
+        return f"{number(value / size, 3, spread=spread and spread / size)} {word}"
+    return number(value, 3, spread=spread)
+
+
 def decimals_for(value: float, digits: int) -> int:
     """How many decimals show that many digits of a value that is not 0. It may be negative."""
     return digits - 1 - _exponent(value)

@@ -22,6 +22,7 @@ from statwright.reports.factors import (
     fills_blocks,
     is_laid_out,
     is_nested,
+    units_across,
 )
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
@@ -44,20 +45,28 @@ class FactorTest:
     ) -> Self | None:
         """Only what was settled beforehand is held: blocks, other factors and first values."""
         others = [n for n in others if n != name and not is_nested(rows, n, [name])]
+        others += units_across(table, name, rows)
         laid_out = [n for n in others if is_laid_out(table, n)] * (len(others) < MOST_IN_DESIGN)
         held = list(dict.fromkeys([*laid_out, *filter(is_earlier, others)]))[:MOST_IN_DESIGN]
         if not held or table.column(target).type != "number":
             return None
-        fit = _fit(table.as_labels(*laid_out), target, [name, *held], ModelSettings(_LINEAR), rows)
-        if fit is None:
-            return None
         # Even groups protect the usual F test, and robust errors would cost it most of its power.
         is_even = is_laid_out(table, name) or fills_blocks(rows, name, others)
-        is_even &= not (fit.problem.n_clusters or rows.roles.weights)
-        test = fit.model.type_two(next(iter(fit.model.design.terms)))
-        return cls._known(
-            held, (fit.classical if is_even else fit.model.estimates).test(*test).p_value
-        )
+        # The steps of a dose may show a line, or only that they differ.
+        is_stepped = is_even and len(table.tally(name)) > 2 and not table.column(name).is_labelled
+        p_values = []
+        for labels in [laid_out, *[[*laid_out, name]] * is_stepped]:
+            fit = _fit(
+                table.as_labels(*labels), target, [name, *held], ModelSettings(_LINEAR), rows
+            )
+            if fit is None:
+                return None
+            is_plain = is_even and not (fit.problem.n_clusters or rows.roles.weights)
+            test = fit.model.type_two(next(iter(fit.model.design.terms)))
+            p_values.append(
+                (fit.classical if is_plain else fit.model.estimates).test(*test).p_value
+            )
+        return cls._known(held, min(min(p_values) * len(p_values), 1.0))
 
     @classmethod
     def of_rate(

@@ -50,6 +50,8 @@ def factors_among(table: Table, names: Sequence[str], rows: ReportRows) -> list[
         found = [t for t in found if sum(n != t and is_nested(rows, n, [t]) for n in laid_out) < 2]
         laid_out.sort(key=lambda name: bool(not found and as_treatment(name)))
         found += (name for name in laid_out if not is_nested(rows, name, found))
+        blocks = (n for n in names if is_block(n) and is_laid_out(table, n) and not rows.roles.time)
+        found += (n for n in blocks if len(names) <= 2 and not is_nested(rows, n, found))
     return list(dict.fromkeys(found))[:MOST_FACTORS]
 
 
@@ -66,6 +68,19 @@ def fills_blocks(rows: ReportRows, name: str, others: Sequence[str]) -> bool:
     )
 
 
+def units_across(table: Table, name: str, rows: ReportRows) -> list[str]:
+    """A few units that each have every value of a factor, and so are its blocks."""
+    seen = rows.sample
+    units = (n for n in rows.unit_columns[:1] if {n, name} <= {*seen.columns} and n != name)
+    return [
+        unit
+        for unit in units
+        if table.column(unit).is_labelled and is_laid_out(table, unit)
+        if (own := seen.grouping(unit)).crossed(seen.grouping(name)).count
+        == own.count * seen.grouping(name).count
+    ]
+
+
 def is_nested(rows: ReportRows, name: str, others: Sequence[str]) -> bool:
     """Whether a column's few groups only split, or only join, those of one of the others."""
     sample = rows.sample
@@ -80,8 +95,10 @@ def is_nested(rows: ReportRows, name: str, others: Sequence[str]) -> bool:
 def layout_of(table: Table, names: Sequence[str], rows: ReportRows) -> str:
     """The columns whose every combination has the same number of rows, if there are any."""
     seen, crossed = rows.found.glimpse, list[str]()
-    if seen.n < table.n or table.counts_in or rows.roles.time or rows.roles.cluster:
+    is_told = rows.roles.time or any(unit.occasion for unit in rows.found.evident_units)
+    if seen.n < table.n or table.counts_in or is_told:
         return ""
+    names = [*rows.unit_columns[:1], *names]
     for name in (
         n for n in names if n in seen.columns and 1 < seen.grouping(n).count <= table.n / 2
     ):
@@ -89,7 +106,9 @@ def layout_of(table: Table, names: Sequence[str], rows: ReportRows) -> str:
         cells = reduce(RowGroups.crossed, groups)
         is_full = cells.n == table.n and cells.count == np.prod([own.count for own in groups])
         crossed += [name] * bool(is_full and not np.ptp(cells.sizes))
-    if not crossed or len(names) > (MOST_IN_DESIGN if crossed[1:] else 2):
+    if len(crossed) <= bool(rows.unit_columns) or len(names) > (
+        MOST_IN_DESIGN if crossed[1:] else 2
+    ):
         return ""
     sizes = {name: seen.grouping(name).count for name in crossed}
     each = words.counted(table.n // int(np.prod([*sizes.values()])), "row")

@@ -16,6 +16,7 @@ from statwright.models.families.registry import FAMILIES
 from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMoments, CoMomentsOf
 from statwright.numerics.fold import ByGroup
+from statwright.reports.factors import is_block, is_laid_out
 from statwright.reports.links import with_indicator
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import verdict, with_unit
@@ -28,7 +29,7 @@ _MOST_GROUPS, _FEW_STEPS, _PLANNED_RATE, _SOUGHT_RATE = 6, 3, 0.05, 0.005
 # One that nobody planned must be this many of the target's SDs, and double the link.
 # Half as much is notable in a factor.
 _NOTABLE = 0.4
-_WORTH_A_FIT = 0.2
+_WORTH_A_FIT, _FEWEST_IN_DESIGN = 0.2, 3
 
 
 @frozen
@@ -128,11 +129,11 @@ def interaction_among(
     def is_planned(pair: Sequence[str]) -> bool:
         return sum(n in factors or is_occasion(n) for n in pair) == 2 and bool({*pair} & {*factors})
 
-    pairs = [pair for pair in pairs if not rows.are_alike(*pair)]
+    pairs = [pair for pair in pairs if not (rows.are_alike(*pair) or any(map(is_block, pair)))]
     planned = list(filter(is_planned, pairs))
     # On the scale of a long tail, nearly everything interacts.
     pairs = planned if is_alone or is_long_tailed(column, table.tally(target)) else pairs
-    screened = (one for pair in pairs for one in _screened(table, column, event, pair))
+    screened = (one for pair in pairs for one in _screened(table, column, event, pair, rows))
     found = (
         one
         for one in screened
@@ -154,14 +155,17 @@ def interaction_among(
 
 
 def _screened(
-    table: Table, target: Column, event: str, pair: Sequence[str]
+    table: Table, target: Column, event: str, pair: Sequence[str], rows: ReportRows
 ) -> Iterator[Interaction]:
     """The groups are those of a category, of a few steps beside a pair, or else the fewer."""
     sizes = {name: len(table.tally(name)) for name in pair}
+    is_design = all(is_laid_out(table, name) and not is_occasion(name) for name in pair)
 
     def as_groups(name: str) -> tuple[bool, bool, int, int]:
         is_nominal = table.column(name).type == "category" and sizes[name] > 2
-        is_nominal |= min(sizes.values()) == 2 < sizes[name] <= _FEW_STEPS
+        is_nominal |= (
+            min(sizes.values()) == 2 < sizes[name] <= (_MOST_GROUPS if is_design else _FEW_STEPS)
+        )
         return not is_nominal, is_occasion(name), sizes[name], -pair.index(name)
 
     by, along = sorted(pair, key=as_groups)
@@ -180,7 +184,10 @@ def _screened(
         step = 10.0 ** floor(log10(table.tally(along).moments.sd) + 0.25)
         step = max(step, 1.0) if table.tally(along).is_whole else step
     sums = table.fold(ByGroup(CoMomentsOf((along, target.name)), by))
-    solid = {code: own for code, own in sums.items() if _is_solid(own, is_flag=bool(ends))}
+    fewest = (
+        _FEWEST_IN_DESIGN if is_design and not (event or rows.request.private) else FEWEST_SHOWN
+    )
+    solid = {c: own for c, own in sums.items() if _is_solid(own, fewest, is_flag=bool(ends))}
     if len(solid) < max(len(sums) - 1, 2):
         return
     effects = {table.column(by).levels[code]: own.line()[1] * step for code, own in solid.items()}
@@ -193,10 +200,10 @@ def _screened(
         yield Interaction(target, event, along, by, step, ends, effects, errors)
 
 
-def _is_solid(sums: CoMoments, *, is_flag: bool) -> bool:
+def _is_solid(sums: CoMoments, fewest: int, *, is_flag: bool) -> bool:
     n, mean = sums.n[0, 1], sums.mean[0, 1]
-    fewest = n * min(mean, 1 - mean) if is_flag else n / 2
-    return bool(fewest > FEWEST_SHOWN - 0.5 and sums.sd[0, 1] > 0)
+    smaller = n * min(mean, 1 - mean) if is_flag else n / 2
+    return bool(smaller > fewest - 0.5 and sums.sd[0, 1] > 0)
 
 
 def _is_notable(table: Table, one: Interaction, factors: Collection[str]) -> bool:

@@ -38,7 +38,7 @@ ANCHOR = "over-time"
 _CLEAR, _MOST_OTHERS, _SHORT, _LONGEST_PANEL = 0.0025, 4, 5000, 100_000
 # What is this small a part of the series' range is left to the chart.
 _SLIGHT, _MOVING, _STEADY = 0.1, 0.02, 0.9
-_FEWEST_DAYS, _SAME_PACE = 56, 0.05
+_FEWEST_DAYS, _SAME_PACE, _ONE_SIZE = 56, 0.05, 20
 
 
 @frozen
@@ -173,7 +173,22 @@ class OverTime:
         own, others = self._course(self.facts.series), map(self._course, self.others)
         moved = enumerate(islice((one for one in others if one.has_moved), _MOST_OTHERS))
         said = [f"{one.column.name}{' went' * (not at)} {one.beside(own)}" for at, one in moved]
-        return f"Meanwhile {words.listing(said)}." * bool(said)
+        return f"Meanwhile {words.listing(said)}." if said else self._of_peaks()
+
+    def _of_peaks(self) -> str:
+        """Of series that are all of about one size, as counts for each of several places are."""
+        every = [self._course(own) for own in (self.facts.series, *self.others)]
+        every.sort(key=lambda own: -own.values.max(initial=0))
+        if len(every) < 3 or not all(len(own.values) and own.values.min() >= 0 for own in every):
+            return ""
+        if every[0].values.max() > _ONE_SIZE * every[-1].values.max():
+            return ""
+        said = (
+            f"{own.column.name} at {own.said(own.values[at])} {own.when(at)}"
+            for own in every
+            for at in [int(own.values.argmax())]
+        )
+        return f"The peaks are {words.listing(said)}."
 
     @property
     def sections(self) -> list[Section]:

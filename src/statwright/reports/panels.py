@@ -208,7 +208,10 @@ class Panel:
             if len(labels) > 1:
                 level = self._levels(by, list(map(_short, labels)), names, lines)
                 said = f"{level} {self._moves(names, lines, by * (not level))}".strip()
-                yield said and said + some
+                wholes = {label[at] for label in self.labels} - {*labels}
+                wholes = {own for own in wholes if _names_a_whole([own])}
+                aside = f" That leaves out {words.listing(sorted(wholes))}." * bool(wholes)
+                yield said and said + some + aside
 
     def _said(self, value: float) -> str:
         return with_unit(self.column, value, float(np.nanstd(self.values)))

@@ -31,7 +31,7 @@ def with_unit(column: Column, value: float, spread: float | None = None) -> str:
         return words.ungrouped(value, 1).removesuffix(".0")
     # A mean that should be 0 may miss it by rounding.
     value = 0.0 if spread and abs(value) < _ROUNDING * spread else value
-    text, unit = words.number(value, 3, spread=spread), column.unit or ""
+    text, unit = words.spoken(value, spread), column.unit or ""
     if len(unit) == 1 and unit in _BEFORE_A_NUMBER:
         return f"{'-' * (value < 0)}{unit}{text.removeprefix('-')}"
     return f"{text}{' ' * (unit not in ('', '%'))}{unit}"

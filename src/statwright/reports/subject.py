@@ -37,12 +37,13 @@ WEIGHTS = {
     "first in time": 1.9, "second of two": 1.1, "lone label at an end": 1.0, "very first": 1.1,
     "very last": 0.4, "last of its name": 1.1, "last and a pair": 1.3, "first": 0.5,
     "first free": 0.5, "last number": 0.4, "in the middle": -0.5, "unlike its neighbours": 0.6,
+    "a class at the end": 1.5,
     # Its values
     "many zeros": 1.0, "varied": 1.7, "central": 2.2, "gaps": -0.5, "coarse": -0.5,
     "numbering": -0.7, "base": -1.0, "trait of a unit": -3.1, "sorted": -1.6, "classes": 1.3,
-    "crossed": -2.3, "in a cycle": -2.0, "rare": -1.4, "a rating": 0.4,
+    "crossed": -2.3, "in a cycle": -2.0, "rare": -1.4, "a rating": 0.4, "one of many flags": -1.0,
     # How the table is built
-    "summed": 1.2, "transformed": 0.2, "term": -1.3,
+    "summed": 1.2, "transformed": 0.2, "term": -1.3, "a divisor": -1.6,
 }  # fmt: skip
 _OF_THE_NAME = (
     "outcome",
@@ -75,6 +76,8 @@ def treatment_among(sample: Glimpse, names: Sequence[str]) -> str | None:
     """The column that is named as what each case was given, and has a few values."""
     few = (n for n in names if n in sample.columns and 2 <= sample.grouping(n).count <= _FEW_VALUES)
     given = (name for name in few if named.as_treatment(name) > 0.75)
+    # A house's condition was not given out, as its very uneven shares show.
+    given = (n for n in given if not (named.is_a_state(n) and _is_lopsided(sample.grouping(n))))
     return max(given, key=named.as_treatment, default=None)
 
 
@@ -136,6 +139,10 @@ class Candidates:
     @lazy
     def _stems(self) -> Counter[str]:
         return Counter(map(_stem, self._fit))
+
+    @lazy
+    def _are_mostly_flags(self) -> bool:
+        return sum(map(self._is_pair, self._fit)) >= max(_FEW_COLUMNS, 0.7 * len(self._fit))
 
     @lazy
     def _crossed(self) -> set[str]:
@@ -243,6 +250,9 @@ class Candidates:
                 name == end and all((n in self._numbers) != (end in self._numbers) for n in beside)
                 for end, beside in ((fit[0], fit[1:3]), (fit[-1], fit[-3:-1]))
             ),
+            "a class at the end": name == fit[-1]
+            and name not in self._numbers
+            and named.is_class(name),
             "very last": name == names[-1],
             "last number": self._numbers[-1:] == [name],
             "last and a pair": name == fit[-1] and self.sample.grouping(name).count == 2,
@@ -270,6 +280,7 @@ class Candidates:
             and len(self._numbers) >= max(_FEW_COLUMNS, 0.6 * len(self._fit)),
             "varied": is_number * np.log(groups.count) / np.log(groups.n),
             "a rating": is_count and 3 < groups.count <= 11 and np.ptp(groups.values) <= 10,
+            "one of many flags": groups.count == 2 and self._are_mostly_flags,
             "rare": _is_rare(groups),
             "crossed": name in self._crossed,
             "in a cycle": _is_cyclic(groups),
@@ -283,6 +294,10 @@ class Candidates:
         for rule in (r for r in self.built.rules if r.kind not in ("conditional", "near_copy")):
             if name == rule.column and rule.kind == "sum" and min(rule.weights) > 0:
                 yield "summed"
+            if rule.kind == "product" and min(rule.weights) < 0:
+                yield from ["a divisor"] * (
+                    (name, -1) in zip(rule.sources, rule.weights, strict=True)
+                )
             if name == rule.column and any(map(self._is_pair, rule.sources)):
                 yield "term"
             elif name in rule.sources and re.search("logarithm|previous|change", rule.detail):
@@ -371,6 +386,10 @@ def _is_count(sample: Glimpse, name: str) -> bool:
     return bool(own.values[0] >= 0 and is_skewed and sample.is_whole(name))
 
 
+def _is_lopsided(groups: RowGroups) -> bool:
+    return bool(groups.sizes.max() > 4 * groups.sizes.min())
+
+
 def _is_rare(groups: RowGroups) -> bool:
     return bool(groups.count == 2 and groups.sizes.min() < 0.025 * groups.n)
 
@@ -400,9 +419,11 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     column, groups = sample.columns[name], sample.grouping(name)
     if column.type == "date" or groups.count < 2 or is_key(name) or groups.n < sample.n / 6:
         return False
+    if named.is_coordinate(name):
+        return False
     is_calendar = time_part(name) not in (None, "number") or _CALENDAR.search(words_of(name))
     is_year = column.type == "number" and 1750 <= groups.values[0] <= groups.values[-1] <= 2100
-    if (is_calendar and not name[-1].isdecimal()) or (is_year and sample.is_whole(name)):
+    if (is_calendar and not name[-1].isdecimal()) or is_year:
         return False
     if is_counter(sample, name) and _hinted(name) < _SURE:
         return False
@@ -415,7 +436,7 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     is_dosed &= groups.sizes[0] > _FEW_COLUMNS
     if is_dosed or (named.as_treatment(name) == 1 and groups.count <= _FEW_VALUES):
         return False
-    is_class = named.has_word("class/es cause diagnosis outcome", name) > 0.5
+    is_class = named.is_class(name) and named.has_word("type species", name) < 0.5
     return not column.is_labelled or groups.count <= (_WIDE if is_class else _MOST_LABELS)
 
 

@@ -37,7 +37,7 @@ _HINTS = {
     "ozone glucose sbp systolic bloodpressure cholesterol ach/ievement resolution "
     "volunteer/ed oxygen hit use admit injury recovery perf "
     "speed calories abund/ance emission/s attendance absences articles publications "
-    "quality complaints injured flux deposit premium enrolled enrollment purchases rentals "
+    "quality injured flux deposit premium enrolled enrollment purchases rentals "
     "downloads views signups engagement productivity anxiety stress efficiency recurrence",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy/ed/ment invest/ment balance grade test risk direction performance percent pct "
@@ -57,7 +57,7 @@ _SETTINGS = (
 )
 _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 _BARE = str.maketrans("", "", "aeiou")
-_BOUNDS = "lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci se stderr moe prse"
+_BOUNDS = "hi lo lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci se stderr moe prse"
 _NOT_GIVEN = "age blood ethnic income prior previous"
 _BASES = (
     "n m total tot size trial/s tested exposed sampled examined attempts atrisk holders exposure "
@@ -148,6 +148,20 @@ def is_bound(name: str) -> bool:
     return has_word(_BOUNDS, name) > 0.5
 
 
+def is_a_change(name: str) -> bool:
+    """Beside series, such a column is most likely the change in the main one."""
+    return has_word("growth change growthrate pctchange", name) == 1
+
+
+def is_class(name: str) -> bool:
+    return has_word("class/es label type species cause diagnosis outcome", name) > 0.5
+
+
+def is_a_state(name: str) -> bool:
+    """Whether a treatment's name may as well be that of how a thing was found."""
+    return has_word("condition group grp policy", name) > 0
+
+
 def is_coordinate(name: str) -> bool:
     return has_word(_COORDINATES, name) > 0.7
 
@@ -196,11 +210,13 @@ def is_given(name: str) -> bool:
 
 
 def in_title(name: str, title: str) -> float:
-    """A table is often called after its subject: 1 for the whole name, and less for its start."""
+    """A table is often called after its subject: 1 or more for the name, and less for its start."""
     if title in ("the table", "standard input"):
         return 0.0
     stem, own = re.sub(r"\.\w+$|[\W\d_]", "", title.lower()), words_of(name).replace(" ", "")
-    if (len(own) > 3 and own in stem) or stem in (own, f"{own}s", f"{own.removesuffix('e')}ing"):
+    if stem == own:
+        return 1.3
+    if (len(own) > 3 and own in stem) or stem in (f"{own}s", f"{own.removesuffix('e')}ing"):
         return 1.0
     theirs = [w.removesuffix("s") for w in words_of(title.rpartition(".")[0] or title).split()]
     is_begun = any(len(word) > 3 and word[:5] in stem for word in words_of(name).split())

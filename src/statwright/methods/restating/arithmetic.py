@@ -6,7 +6,6 @@ A few rows propose a rule, a sample confirms it, and all rows are checked agains
 import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
-from itertools import permutations
 
 import numpy as np
 
@@ -22,14 +21,16 @@ from statwright.numerics.arrays import Flags, Floats
 from statwright.table.table import Table
 
 _PROBES, _FITTED_ROWS, _SPARE_ROWS, _MOST_TERMS, _MOST_TRIED = 32, 400, 12, 12, 200
-_MOST_BROKEN, _FEWEST_TELLING, _MOST_CHECKED = 0.05, 8, 10
+_MOST_BROKEN, _FEWEST_TELLING, _MOST_CHECKED, _SHARED_ROWS = 0.05, 8, 10, 100
 _TOTAL = re.compile(r"\b(total|tot|sum|gross|amount|revenue)\b|^total")
 _RATIO = re.compile(r"\b(per|rate|ratio|pct|percent|share|prop|avg|average|density|margin|bmi)\b")
 _DIFFERENCE = re.compile(
     r"\b(net|diff(erence)?|margin|change|chg|delta|gain|loss|error|gap|profit|balance|duration"
     r"|length|time|days|years|age|left|remaining|surplus|variance)\b|diff|^net"
 )
-_RELATIVE = re.compile("change|chg|growth|margin|markup|return|diff|variance|increase")
+_RELATIVE = re.compile(
+    "change|chg|growth|margin|markup|return|diff|variance|increase|pct|perc|share|prop|rate|frac"
+)
 _TAKEN_OFF = re.compile(r"\b(disc(ount)?|rebate|markdown|commission|off)\b")
 _RATE = re.compile(rf"{_TAKEN_OFF.pattern}|\b(tax|vat|gst|markup)\b")
 Numbers = Mapping[str, Floats]
@@ -55,7 +56,7 @@ def arithmetic_rules(sample: Glimpse, copies: Collection[str] = ()) -> list[Colu
     for rule in _of_three(measurements(sample), steps):
         rule = _solved(rule, numbers, [one.column for one in found])
         found += [rule] * _is_new(rule, found)
-    for rule in (*_of_runs(numbers), *_of_changes(numbers, steps)):
+    for rule in (*_of_runs(numbers), *_of_shares(numbers, steps)):
         found += [rule] * _is_new(rule, found)
     given = {*copies, *(rule.column for rule in found)}
     free = {n: v for n, v in numbers.items() if n not in given and np.isnan(v).mean() < 0.2}
@@ -80,21 +81,27 @@ def _of_runs(numbers: Numbers) -> Iterator[ColumnRule]:
                     yield ColumnRule("formula", name, tuple(sorted(run[:size], key=names.index)))
 
 
-def _of_changes(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
-    """The gap between two columns as a share or a percentage of one, as a growth or a margin is."""
-    for name in [n for n in numbers if _RELATIVE.search(n.lower())][:_MOST_CHECKED]:
-        others = [n for n in numbers if n != name and np.mean(numbers[n] > 0) > 0.8][:_MOST_TERMS]
-        size = abs(numbers[name][:_FITTED_ROWS])
-        if np.sum(size > 3 * steps[name]) < _SPARE_ROWS:
+def _of_shares(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:
+    """Of two columns: their gap as a share of one, as a growth is, or one's share of both."""
+    names = list(numbers)
+    amounts = [n for n in names if np.nanmin(numbers[n]) >= 0 and np.mean(numbers[n] > 0) > 0.5]
+    for name in [n for n in names if _RELATIVE.search(n.lower())][:_MOST_CHECKED]:
+        near = sorted(amounts, key=lambda own: abs(names.index(own) - names.index(name)))
+        others, size = [n for n in near if n != name][:_MOST_TERMS], numbers[name][:_SHARED_ROWS]
+        if not others or len(np.unique(size[~np.isnan(size)])) < _SPARE_ROWS:
             continue
-        for other, base in permutations(others, 2):
-            with np.errstate(all="ignore"):
-                due = abs(numbers[other][:_FITTED_ROWS] / numbers[base][:_FITTED_ROWS] - 1)
-            known = np.isfinite(due + size)
-            misses = (abs(scale * due - size)[known] for scale in (1, 100))
-            room = steps[name] + 0.002 * size[known]
-            if known.sum() >= _SPARE_ROWS and any(np.mean(m <= room) > 0.9 for m in misses):
-                yield ColumnRule("formula", name, tuple(n for n in numbers if n in (other, base)))
+        values, size = np.array([numbers[own][:_SHARED_ROWS] for own in others]), abs(size)
+        with np.errstate(all="ignore"):
+            ratios = values[:, None] / values
+            forms = abs(ratios - 1), 1 / (1 + 1 / ratios)
+            for misses in (abs(scale * form - size) for form in forms for scale in (1, 100)):
+                n_known = np.isfinite(misses).sum(axis=2)
+                n_hits = np.sum(
+                    misses <= min(steps[name], np.nanstd(size) / 5) + size / 500, axis=2
+                )
+                for pair in np.argwhere(n_hits > np.maximum(0.9 * n_known, _SPARE_ROWS)):
+                    sources = sorted((others[at] for at in pair), key=names.index)
+                    yield ColumnRule("formula", name, tuple(sources))
 
 
 def _after_a_rate(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 
@@ -21,11 +21,11 @@ from statwright.methods.restating.measures import (
     unexplained,
 )
 from statwright.methods.restating.parts import item_stem
-from statwright.methods.restating.rules import EQUAL, OPPOSED, SAME_ZEROS, ColumnRule
+from statwright.methods.restating.rules import EQUAL, LATER, OPPOSED, SAME_ZEROS, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
-from statwright.methods.structure.names import is_occasion
+from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.arrays import Floats
 from statwright.table.periods import DatePart, period_numbers
 
@@ -114,6 +114,7 @@ def find_construction(
         *(rule for pair in close for rule in _share(numbers, *pair)),
         *_conditionals(sample),
         *_of_zeros(numbers),
+        *_in_order(sample, numbers),
         *(ColumnRule("near_copy", second, (first,), detail=EQUAL) for first, second in equal),
     ]
     # Among a few numbers, the closest link is more likely what the table is about.
@@ -239,6 +240,19 @@ def _of_zeros(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
             yield ColumnRule("formula", name, (source,))
 
 
+def _in_order(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
+    """Dates or years of which one is never the earlier, though their ranges overlap."""
+    dates = [name for name, column in sample.columns.items() if column.type == "date"]
+    years = [n for n, v in numbers.items() if 1750 <= np.nanmin(v) <= np.nanmax(v) <= 2100]
+    for first, second in (*permutations(dates, 2), *permutations(years, 2)):
+        early, late = _both(sample.cells(first), sample.cells(second))
+        if len(early) >= _EVIDENCE and np.mean(late < early) < 0.01 < np.mean(late > early):
+            is_binding = np.quantile(late, 0.25) < np.quantile(early, 0.9)
+            yield from [ColumnRule("conditional", second, (first,), detail=LATER)] * bool(
+                is_binding
+            )
+
+
 def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
     """A column that holds another's value in the row before, or its change since then."""
     names, data = list(numbers), np.array([own[:_LAGGED_ROWS] for own in numbers.values()])
@@ -295,6 +309,8 @@ def _ranges(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]
         groups = sample.grouping(name)
         if not 1 < groups.count <= MOST_BANDS or groups.n - groups.sizes.max() < _EVIDENCE / 2:
             continue
+        # No year is cut from a measurement, though it may be from another time.
+        sources = np.array([time_part(name) != "year" or is_occasion(own) for own in names])
         order = np.argsort(groups.codes, kind="stable")[sample.n - groups.n :]
         starts = np.cumsum(groups.sizes) - groups.sizes
         lows, highs = (
@@ -304,7 +320,8 @@ def _ranges(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]
         is_mixed = np.mean(np.diff(groups.codes) < 0) > _SHUFFLED and not is_occasion(name)
         is_graded = is_mixed and groups.count > 3 and groups.sizes.max() > 2 * groups.sizes.min()
         within = replace(STRICT, room=_ROOM_AT_CUTS) if is_graded else STRICT
-        for source in (names[at] for at in np.flatnonzero((lows[:, 1:] >= highs[:, :-1]).all(1))):
+        sources &= (lows[:, 1:] >= highs[:, :-1]).all(1)
+        for source in (names[at] for at in np.flatnonzero(sources)):
             labels, values = _both(sample.cells(name), numbers[source])
             is_finer = sample.grouping(source).count > groups.count and len(values) >= 2 * _EVIDENCE
             if is_finer and are_bands(codes_of(labels), values, np.ones(len(values)), within):

@@ -15,6 +15,8 @@ EQUAL = "nearly equal"
 OPPOSED = "opposed"
 # That of a column which is 0 in the same rows as another, as a claim's cost and its count are.
 SAME_ZEROS = "same zeros"
+# That of a date which follows another, as a delivery does an order.
+LATER = "later"
 _RAISED = {1: "", 2: "²", 3: "³"}
 
 
@@ -49,6 +51,8 @@ class ColumnRule:
             return self._as_sum() if self.kind == "sum" else self._as_product()
         if self.detail == SAME_ZEROS:
             return f"{name} is 0 in the same rows as {source}"
+        if self.detail == LATER:
+            return f"{name} never comes before {source}"
         way = "exactly opposite to" if self.detail == OPPOSED else "in lockstep with"
         return {
             "formula": f"{name} is worked out from {source}",

@@ -91,6 +91,9 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         weight += 4 * (shares_stem and is_coded)
         # A status that is only called so may be that of an order, whose delivery took some time.
         is_doubtful = weight == 3 and (hint == "plain" or (named == "plain" and not is_far))
+        is_neutral = is_doubtful and words_of(status) in ("state", "stat", "outcome")
+        if is_neutral and event == "1" and _last_longest(glimpse, duration, status):
+            event = "0"
         if weight >= 4 or is_doubtful:
             follow_up = FollowUp(duration, status, _start(glimpse, duration), event)
             yield weight, FoundDuration(follow_up, labels, n_at_end, weight >= 4)
@@ -134,6 +137,13 @@ def _at_the_end(
     runs_up = others.max() >= 0.7 * times.count
     piles = n_usual >= 0.9 * len(last) and by_chance < log(1e-3) and runs_up
     return (labels[usual], int(n_usual)) if piles else (None, 0)
+
+
+def _last_longest(glimpse: Glimpse, duration: str, status: str) -> bool:
+    """Whether the rows with a 1 have most of the longest times, as those still going on do."""
+    times, flags = glimpse.cells(duration), glimpse.cells(status) == 1
+    share = flags[times >= np.nanquantile(times, 0.85)].mean()
+    return bool(share > max(0.6, flags.mean() + 0.3))
 
 
 def _event(status: str, labels: dict[str, int], going_on: str | None) -> str | None:

@@ -94,7 +94,7 @@ _ENDING = re.compile(
     "|(fu|follow ?up|vital|survival|surv|os|pfs|dfs|rfs) ?stat(us)?"
 )
 _MAY_BE_ENDING = re.compile(
-    "status|stat|outcome|survived|attrition|exited|left|cancel+ed|default(ed)?|arrest(ed)?"
+    "status|stat|state|outcome|survived|attrition|exited|left|cancel+ed|default(ed)?|arrest(ed)?"
     "|converted|recovered|discharged|dropout|progress(ed|ion)|ended|infected|tumou?r|active"
 )
 _WEIGHT = "(weights?|wts?|wgt|wght|gewicht|poids|peso)"

@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from statwright.core.blocks import Section, Text
-from statwright.reports.factors import MOST_IN_DESIGN
+from statwright.reports.factors import MOST_IN_DESIGN, units_across
 from statwright.reports.profile_text import verdict
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
@@ -24,7 +24,8 @@ def verdict_on(
         return alone
     others = [n for n in focus.measured if not rows.built.ties(n, focus.subject.name)]
     others = [n for n in others if rows.built.stand_ins.get(n) not in others]
-    if len(others) > MOST_IN_DESIGN or not (focus.rate or (name in focus.factors and others[1:])):
+    has_more = others[1:] or units_across(table, name, rows)
+    if len(others) > MOST_IN_DESIGN or not (focus.rate or (name in focus.factors and has_more)):
         return alone
     from statwright.reports.design import FactorTest
 

@@ -194,11 +194,11 @@ def _rivals(
     for one in others:
         name, odds = one.name, one.chance / first.chance
         least = _IF_NAMED if one.is_named else _WORTH_TELLING
-        least *= (1 + bool(found)) * (1 if not first.is_named else 3 if hints_in(name) else 5)
-        if odds < least:
+        least *= (1 + bool(found)) * (3 if first.is_named else 1)
+        if odds < (_NEARLY_AS_LIKELY * 2.5 if first.is_named and not one.is_named else least):
             continue
-        is_set = is_given(name) or is_setting(name) or is_block(name) or is_laid_out(table, name)
-        is_set = is_set or (is_even(rows.sample, name) and name != table.names()[-1])
+        is_set = is_block(name) or is_laid_out(table, name) or is_even(rows.sample, name)
+        is_set = (is_set and name != table.names()[-1]) or is_given(name) or is_setting(name)
         is_set = is_set or bool(found and table.column(name).is_labelled and not hints_in(name))
         is_told = any(are_kindred(name, own) for own in (first.name, *found))
         is_told |= words_of(name) == words_of(first.name)

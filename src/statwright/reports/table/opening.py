@@ -21,11 +21,12 @@ from statwright.reports.column_story import ColumnStory
 from statwright.reports.factors import is_nested
 from statwright.reports.levels import level_of, rows_called
 from statwright.reports.named_rows import naming_column, of_ends
+from statwright.reports.overlap import of_overlap
 from statwright.reports.profile_text import TIGHT, verdict
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import Subject
-from statwright.reports.subject_names import hints_in
+from statwright.reports.subject_names import hints_in, is_coordinate
 from statwright.reports.table import experiments, relationships_text, shapes
 from statwright.reports.table.cards import anchor_of
 from statwright.reports.table.focus import Focus
@@ -35,7 +36,7 @@ from statwright.table.table import Table
 
 _SAME_ORDER, _SAME_SIZE, _MOST_MAIN = 0.99, 0.01, 8
 _MOST_GROUPS, _NOTABLE = 12, 0.3
-_MOST_OF_LEDGER = 3
+_MOST_OF_LEDGER, _LOOSE = 3, 0.4
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
 
@@ -84,7 +85,7 @@ class Contents:
     @classmethod
     def of(cls, table: Table, rows: ReportRows, focus: Focus) -> Self:
         shares = list(shapes.of_shares(table, rows, focus))
-        if shares and not (focus.subject and focus.subject.is_likely):
+        if shares and focus.subject and len(table.tally(focus.subject.name)) == 2:
             focus = replace(focus, subject=None, rivals=())
         as_read = focus
         table, rows, focus = focus.by_rate(focus.by_fate(table), rows)
@@ -110,7 +111,8 @@ class Contents:
         main, repeats = list(story.points), list(shapes.of_repeats(table, rows, focus))
         if is_guess and found.of_rivals and not (found.own or found.unclear or focus.rate):
             main = list(_of_rivals(events, rows, focus, found, captions))
-            focus = replace(focus, subject=Subject(next(iter(found.of_rivals)), False, 0))
+            subject, *rivals = found.of_rivals
+            focus = replace(focus, subject=Subject(subject, False, 0), rivals=rivals)
         elif focus.subject:
             name, count = focus.subject.name, focus.rate and focus.rate.count
             anchor = anchor_of(table, count or name)
@@ -228,6 +230,7 @@ def _of_subject(
             f"{'It' if said else name} also goes with {words.listing(faded, most=4)}, but little "
             f"of that is left once {held} is held fixed."
         )
+    said += of_overlap(rows, list(found.own))
     if said:
         yield point(" ".join(said), "relationships")
 
@@ -320,19 +323,21 @@ def _of_the_rest(
         found.own or found.unclear or found.of_rivals or focus.twins or rows.roles.time
     )
     is_sure = bool(focus.follow_up or (focus.subject and focus.subject.is_named and is_linked))
+    is_loose = bool(focus.subject and focus.subject.chance < _LOOSE and len(found.own) < 2)
     others = [
         pair
         for pair in (() if is_sure else found.charted)
         if not focus.outcome_in(pair.x, pair.y) and not _is_expected(table, focus, pair)
-        if not (subject and is_linked) or _parts_the_rest(found, pair)
+        if not (subject and is_linked) or is_loose or _parts_the_rest(found, pair)
         if len(table.column(pair.x).levels) <= _MOST_GROUPS
         if pair.strength >= _NOTABLE or not (subject or focus.questionnaire)
         if {pair.x, pair.y}.isdisjoint(table.names("date"))
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
     said = list(found.told)
+    most = 1 if subject or focus.questionnaire else 2
     for of_groups in (True, False):
-        for pair in [r for r in others if (r.measure == "rank_epsilon") == of_groups][:1]:
+        for pair in [r for r in others if (r.measure == "rank_epsilon") == of_groups][:most]:
             said.append(pair)
             yield _told(table, found, pair, _in_full(found, pair, captions[pair]))
     turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
@@ -378,10 +383,11 @@ def _is_expected(table: Table, focus: Focus, pair: Relationship) -> bool:
     names = pair.x, pair.y
     if focus.questionnaire and {*names} <= {*focus.questionnaire.items}:
         return True
+    are_flags = pair.measure == "spearman" and all(len(table.tally(n)) == 2 for n in names)
+    if all(map(is_coordinate, names)) or (are_flags and pair.strength < _PARTING):
+        return True
     if len(table.columns) <= _FEW_COLUMNS:
         return False
-    if pair.measure == "spearman" and all(len(table.tally(name)) == 2 for name in names):
-        return True
     limit = {"cramers_v": 0.8, "spearman": _OBVIOUS}.get(pair.measure, 1)
     return pair.strength > limit or are_namesakes(*names) or all(map(is_background, names))
 

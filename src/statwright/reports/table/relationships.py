@@ -21,7 +21,7 @@ from statwright.methods.structure.names import is_occasion
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.second_looks import SecondLook, cases_for, reversals_among
 from statwright.reports.subject import is_amount
-from statwright.reports.subject_names import is_base, is_coordinate
+from statwright.reports.subject_names import is_a_change, is_base, is_coordinate
 from statwright.reports.table.focus import Focus
 from statwright.reports.table.screening import every_pair
 from statwright.table.table import Table
@@ -30,7 +30,7 @@ WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
 _MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 5_000, 40, 10
 # Groups that part this well by latitude or longitude are places.
-_MOST_OF_RIVAL, _PLACED = 4, 0.6
+_MOST_OF_RIVAL, _PLACED, _SAME = 4, 0.6, 0.95
 _MOST_OWN, _MOST_TOLD, _ALIKE, _OBVIOUS, _FEW_COLUMNS = 10, 3, 0.8, 0.9, 5
 # How a report spends its 5% of false claims. With no factors, their share goes to the patterns over
 # time, or else to the rival subjects.
@@ -138,12 +138,17 @@ class _Standard:
         own = {other: pair for pair in in_order if (other := self.other(pair))}
         built, twins, factors = self.rows.built, self.focus.twins, self.focus.factors
 
+        seen = self.rows.sample.columns
+
         def repeats(name: str) -> bool:
             copies = (n for n in factors if built.stand_ins.get(n) == name)
             source = built.stand_ins.get(name, name)
             is_copy = source != name and source in (*own, *twins)
             is_copy |= any(copies) or (source != name and built.ties(source, self.subject or ""))
             is_copy |= bool(self.rows.roles.time and name in self.rows.roles.time.within)
+            parts = built.sources_of(self.subject or "")
+            is_copy |= any(self.rows.move_together(name, n, _SAME) for n in parts if name in seen)
+            is_copy |= bool(self.rows.roles.time and is_a_change(name))
             return is_copy or name in twins or built.is_model_term(name)
 
         names = [name for name in own if name in factors or not repeats(name)]
@@ -168,6 +173,7 @@ class _Standard:
                 is_named or not {pair.x, pair.y} <= {*numbers}
             )
             is_plain |= other in self.rows.built.stand_ins or self.rows.built.is_model_term(other)
+            is_plain |= self.rows.are_alike(other, str(self.subject), _OBVIOUS)
             if not (is_plain or any(self.rows.are_alike(other, name) for name in found)):
                 found[other] = pair
             if len(found) == _MOST_OF_RIVAL:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
-from statwright.methods.restating.rules import EQUAL, SAME_ZEROS, ColumnRule
+from statwright.methods.restating.rules import EQUAL, LATER, SAME_ZEROS, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import (
     are_namesakes,
@@ -24,13 +25,14 @@ from statwright.methods.restating.timing import (
     is_later,
     named_in_time,
 )
+from statwright.methods.structure.names import time_part
 from statwright.reports.profiles import is_code
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
-from statwright.reports.subject_names import is_bound
+from statwright.reports.subject_names import is_a_change, is_bound
 from statwright.table.table import Table
 
-_MOST_SCREENED = 10_000
+_MOST_SCREENED, _SAME = 10_000, 0.95
 _RATIO = re.compile(r"\b(per|ratio|rate|pct|percent|share|density|avg|average|mean)\b|pc$")
 _WINDOW = re.compile(r"\d ?_?(d|days?)$", re.IGNORECASE)
 # A rate is named after what it counts.
@@ -65,6 +67,8 @@ class ColumnsAside:
         if rows.roles.time:
             # A series that keeps in step with the target is a finding, unless it is made from it.
             leaks = [one for one in leaks if _is_a_form(one.columns, target, rows)]
+        # No time is worked out from a measurement, however cleanly it parts the values.
+        leaks = [one for one in leaks if not _is_parted_by_time(one)]
         why = _unfit(table, leaks) | why | made | base
         echoes = {n: how for n, how in _echoes(target, leaks, made, rows).items() if n not in why}
         return cls(why | echoes, rate, list(made), list(echoes), leaks, unsearched)
@@ -98,6 +102,8 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
             aside |= {name: "it only numbers the rows"} if sample.is_whole(name) else {}
         elif is_bound(name) and target in sample.columns and rows.are_alike(name, target):
             aside[name] = f"it may be a bound on {target}"
+        elif rows.roles.time and is_a_change(name):
+            aside[name] = f"it may be the change in {target}"
         elif rows.roles.time and rows.built.sources_of(name) & {*rows.roles.time.columns}:
             aside[name] = "it is part of the time axis"
         elif (status := rows.roles.status) in sample.columns and groups.n < 0.9 * sample.n:
@@ -118,6 +124,11 @@ def _leaks(table: Table, target: str, aside: Iterable[str], seed: int) -> tuple[
     except StatwrightError:
         return [], f"These rows allow no search for columns that give {target} away."
     return [leak_finding(cases, leak, can_be_kept=False) for leak in cases.leaks], ""
+
+
+def _is_parted_by_time(leak: Finding) -> bool:
+    is_banded = isinstance(leak.evidence, Leak) and leak.evidence.how == "bands"
+    return is_banded and time_part(leak.columns[0]) is not None
 
 
 def _is_a_form(names: Sequence[str], target: str, rows: ReportRows) -> bool:
@@ -180,6 +191,11 @@ def _echoes(
             found |= dict.fromkeys(behind, f"it tells in which rows {target} is 0")
     for rule in (r for r in rows.built.rules if r.detail == SAME_ZEROS and target in r.columns):
         found |= dict.fromkeys({*rule.columns} - {target}, f"it is 0 in the same rows as {target}")
+    for rule in (r for r in rows.built.rules if r.detail == LATER and target in r.columns):
+        found |= dict.fromkeys({*rule.columns} - {target}, rule.in_words)
+    for name, source in product(names, made):
+        if name != source and source in names and rows.move_together(name, source, _SAME):
+            found.setdefault(name, f"it says much the same as {source}")
     for leak in (finding.evidence for finding in leaks if finding.code == "leak"):
         assert isinstance(leak, Leak)
         source, is_later_fact = leak.columns[0], leak.how in ("filled", "empty", "nonzero")

@@ -92,7 +92,7 @@ class ColumnChoice:
             table, [o for o in found if o.supported and o.column not in siblings]
         )
         leading = [o for at, o in supported if at < MOST_LEADING or o.column in (*factors, *firsts)]
-        free = [one for one in found if not is_block(one.column)]
+        free = [one for one in found if one.column in factors or not is_block(one.column)]
         is_all = len(free) <= 2 + 2 * is_rate and all(o.pair.measure != "changes" for o in free)
         is_few = len(free) <= _FEW_COLUMNS * (1 + bool(leading and not rows.roles.time))
         unsure = [
@@ -109,6 +109,10 @@ class ColumnChoice:
 
         finer = {o.column for o in leading if any(_is_finer(table, o, c, rows) for c in leading)}
 
+        # People speak of a total, and not of its parts.
+        totals = {r.column for r in rows.built.rules if r.kind == "sum" and min(r.weights) > 0}
+        worked_out = {name for name in tried if rows.built.sources_of(name)} - totals
+
         def standing(name: str) -> tuple[bool, ...]:
             """What was set, or is the time, is likelier the cause than what is like it."""
             is_set = name in factors or (is_occasion(name) and bool(rows.roles.cluster))
@@ -116,7 +120,7 @@ class ColumnChoice:
                 name != treatment,
                 not is_set,
                 name in finer,
-                name in rows.built.stand_ins or bool(rows.built.sources_of(name)),
+                name in rows.built.stand_ins or name in worked_out,
             )
 
         names = [

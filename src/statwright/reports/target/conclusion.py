@@ -14,6 +14,7 @@ _FEW, _MOST_NAMED, _FEW_COLUMNS = 3, 5, 8
 def conclusion(evidence: TargetEvidence) -> str:
     links = "" if evidence.story.counts_cases else _links(evidence)
     said = [evidence.story.level, _set_aside(evidence), links, evidence.rows.statement]
+    said.append(evidence.layout)
     return " ".join(filter(None, said))
 
 

@@ -72,6 +72,8 @@ class TargetEvidence:
     profiles: Mapping[str, LinkTold]
     plots: Mapping[str, Figure]
     story: ColumnStory
+    layout: str
+    overlap: Sequence[str]
     exact_link: str
     factor_tests: Mapping[str, FactorTest]
     interaction: Interaction | None

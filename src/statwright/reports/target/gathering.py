@@ -28,8 +28,10 @@ from statwright.models.formula.terms import parse_formula
 from statwright.reports import privacy
 from statwright.reports.bare_findings import without_examples
 from statwright.reports.counted import as_cases
+from statwright.reports.factors import layout_of
 from statwright.reports.links import panel_units
 from statwright.reports.modelled_profiles import LinkTold, link_told
+from statwright.reports.overlap import of_overlap
 from statwright.reports.pair_charts import draw
 from statwright.reports.profiles import leaning
 from statwright.reports.rates import EventRate
@@ -126,6 +128,8 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         profiles={one.column: own for one, own in zip(profiled, sentences, strict=True)},
         plots=plots,
         story=replace(story, level=rate.level) if rate else story,
+        layout="" if is_counted else layout_of(shown, names, rows),
+        overlap=list(of_overlap(rows, [one.column for one in free if one.supported])),
         exact_link=exact_link,
         factor_tests=tests,
         interaction=interaction,

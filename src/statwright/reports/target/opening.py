@@ -168,6 +168,7 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
     yield from (_told(evidence, name) for name in turned)
     if further := [
         *_further(evidence, [*told, *turned]),
+        *evidence.overlap,
         *_unclear(evidence, told),
     ]:
         yield point(" ".join(further), "associations")
@@ -176,6 +177,8 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
     if any(one.in_doubt for one in evidence.associations):
         names = words.listing([one.column for one in evidence.associations if one.in_doubt], most=3)
         yield point(f"If not, {evidence.target} goes with {names}.", "associations")
+    elif evidence.story.closing and evidence.associations:
+        return
     elif evidence.associations and not (evidence.story.points or evidence.story.is_over_time):
         n, floor = evidence.detectable_among(evidence.associations)
         missed = {"strong": "even a strong", "moderate": "even a moderate", "weak": "a weak"}
