@@ -184,3 +184,65 @@ def test_a_state_that_the_longest_times_have_is_not_the_event(rng):
     life = np.where(rng.random(120) < 0.25, 5000, life)
     data = {"survtime": np.minimum(life, watched).round(), "state": 1 * (life > watched)}
     assert "end in the event, state = 0" in opening(data)
+
+
+@pytest.mark.parametrize("target", [None, "approve"])
+def test_one_side_of_a_question_is_no_finding_about_the_other(rng, target):
+    approve = rng.normal(42, 4, 200).round()
+    data = {"approve": approve, "disapprove": (95 - approve + rng.normal(0, 2, 200)).round()}
+    data["sample"] = rng.integers(500, 3000, 200)
+    assert rules(data) == {"disapprove": {"approve"}}
+    assert "falls with" not in opening(data, target)
+
+
+def test_the_time_of_an_export_is_left_out(rng):
+    start, second = np.datetime64("2024-01-01T00:00:00", "ms"), np.timedelta64(1, "s")
+    kind = rng.integers(0, 3, 300)
+    data = {
+        "score": rng.normal(50, 5, 300) + 6 * kind,
+        "taken": start + rng.integers(0, 300, 300) * 86_400 * second,
+        "saved": start + (400 * 86_400 + 15 * kind) * second,
+    }
+    aside = sw.report(data, target="score", predict=False).tables["set_aside"]
+    assert aside == [{"column": "saved", "reason": "it only tells when the rows were saved"}]
+
+
+def test_like_means_do_not_hide_medians_that_run_the_other_way():
+    sure, graded = [*np.arange(90.0) / 3, *[100.0] * 210], np.linspace(55, 95, 300)
+    data = {"rating": [*sure, *graded], "wording": ["firm"] * 300 + ["soft"] * 300}
+    said = opening(data, "rating")
+    assert "Mean rating is 75 where wording is soft, against 74.45 where it is firm." in said
+    assert (
+        "The medians run the other way: 100 where it is firm, against 75 where it is soft" in said
+    )
+
+
+@pytest.mark.parametrize(("weeks", "is_dated"), [(16, False), (52, True)])
+def test_the_weeks_of_a_season_are_not_those_of_the_calendar(rng, weeks, is_dated):
+    data = {"year": np.repeat([2021, 2022, 2023], weeks), "week": np.tile(np.arange(weeks) + 1, 3)}
+    said = opening(data | {"points": rng.poisson(22, 3 * weeks)})
+    assert ("January" in said) == is_dated
+
+
+def test_a_time_that_is_named_after_its_event_is_cut_short(rng):
+    onset, end = rng.exponential(9000, 600), rng.uniform(2700, 3300, 600)
+    kind = np.where(onset < end, rng.choice(["mild", "grave"], 600), "none")
+    data = {"age": rng.integers(40, 60, 600), "stroke": np.where(onset < end, "yes", "no")}
+    data |= {"kind": kind, "timestroke": np.minimum(onset, end).round()}
+    said = opening(data)
+    assert f"{np.sum(onset < end)} of 600 rows" in said
+    assert "end in the event, stroke = yes" in said
+    assert "kind" not in said
+    assert "falls with timestroke" not in opening(data, "stroke")
+
+
+def test_time_spent_on_something_is_no_follow_up(rng):
+    does = rng.random(300) < 0.4
+    data = {"exercise": np.where(does, "yes", "no"), "age": rng.integers(20, 70, 300)}
+    assert "the event" not in opening(data | {"exercise_time": does * rng.integers(10, 90, 300)})
+
+
+def test_a_customer_s_tenure_is_told_with_churn(rng):
+    tenure = rng.integers(1, 73, 900)
+    churn = np.where(rng.random(900) < 0.6 - tenure / 130, "Yes", "No")
+    assert "churn = Yes falls with tenure" in opening({"tenure": tenure, "churn": churn}, "churn")

@@ -12,7 +12,7 @@ from statwright.methods.structure.names import is_key, is_occasion, unit_hint
 
 _KINDS = re.compile(
     r"(^| )(race|ethnicity|religion|occupation|industry|type|kind|category|species|variety|breed"
-    r"|strain|diet|treat(ment)?|trt|arm|method|brand|colou?r|marital|party|code|status|cause"
+    r"|strain|diet|treat(ment)?|trt|arm|method|brand|make|colou?r|marital|party|code|status|cause"
     r"|condition|variant|sector|department|dept)$"
     r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair"
     r"|inst|institution|season|state|country|location|zone|channel|source|reason|supplier|vendor"
@@ -100,6 +100,13 @@ def day_numbers(sample: Glimpse) -> list[str]:
     pairs = (p for p in permutations(events, 2) if not np.any(np.less(*map(sample.cells, p))))
     stamps = (n for n, (low, high) in ends.items() if 5e8 < low < high < 2.2e9 and is_occasion(n))
     return [*(name for name in far if _DAY.search(words_of(name))), *chain(*pairs), *stamps]
+
+
+def stamps_of_saving(sample: Glimpse) -> list[str]:
+    """Times that all lie within an hour, beside dates that span months."""
+    dates = (n for n, c in sample.columns.items() if c.type == "date" and sample.grouping(n).count)
+    spans = {name: np.ptp(sample.grouping(name).values) for name in dates}
+    return [name for name, days in spans.items() if 24 * days < 1 < max(spans.values()) / 60]
 
 
 def numbered_kinds(sample: Glimpse) -> list[str]:

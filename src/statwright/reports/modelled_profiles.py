@@ -80,7 +80,9 @@ def _modelled(profile: Profile) -> dict[str, ProfilePoint]:
             ends = np.nan_to_num(mean.interval(), nan=mean.value)
             value, low, high = np.clip([mean.value, *ends], *limits).tolist()
             value = round(value, 12) if is_share else value
-            found[level] = ProfilePoint(point.span, point.n, value, mean.std_error, (low, high))
+            found[level] = replace(
+                point, value=value, std_error=mean.std_error, interval=(low, high)
+            )
     return found
 
 

@@ -49,7 +49,7 @@ def subject_of(profile: Profile) -> str:
 
 def contrast(profile: Profile) -> str:
     """The true extremes, and the shape between them if it has a name."""
-    return re.sub(r"\.\.$", ".", _of_shape(profile)) + _of_means(profile)
+    return re.sub(r"\.\.$", ".", _of_shape(profile)) + _of_other_average(profile)
 
 
 def is_its_name(label: str, name: str) -> bool:
@@ -57,21 +57,24 @@ def is_its_name(label: str, name: str) -> bool:
     return label.casefold() == name.casefold()
 
 
-def _of_means(profile: Profile) -> str:
-    """Of a few groups whose medians hide what their long tails do."""
+def _of_other_average(profile: Profile) -> str:
+    """Of a few groups whose medians hide what their long tails do, or whose means hide a gap."""
     points = profile.compared
     is_few = 1 < len(points) <= MOST_LISTED and all(p.span.first == p.span.last for p in points)
-    if profile.kind != "median" or not is_few or min(point.n for point in points) < _SOLID:
+    others = sorted((p.other, p.label) for p in points if p.other is not None)
+    if not (is_few and others) or min(point.n for point in points) < _SOLID:
         return ""
-    low, high = profile.extremes
-    least, *_, most = sorted(points, key=lambda point: point.mean)
-    gap = most.mean - least.mean
-    if not (gap > 2.5 * (high.value - low.value) and most.mean > 1.5 * least.mean > 0):
+    (low, high), (least, lowest), (most, highest) = profile.extremes, others[0], others[-1]
+    gap, told = most - least, high.value - low.value
+    if gap <= told or (
+        profile.kind == "median" and not (gap > 2.5 * told and most > 1.5 * least > 0)
+    ):
         return ""
-    top, bottom = (with_unit(profile.target, point.mean, gap) for point in (most, least))
+    top, bottom = (with_unit(profile.target, value, gap) for value in (most, least))
+    how = "run the other way" if (highest, lowest) == (low.label, high.label) else "differ more"
     return (
-        f" The means differ more: {top} where it is {words.shortened(most.label)}, against "
-        f"{bottom} where it is {words.shortened(least.label)}."
+        f" The {'means' if profile.kind == 'median' else 'medians'} {how}: {top} where it is "
+        f"{words.shortened(highest)}, against {bottom} where it is {words.shortened(lowest)}."
     )
 
 

@@ -1,7 +1,7 @@
 """A target's typical value in each group or bin of another column, and the shape that they make."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import isclose
 from typing import Any, Literal, Self
@@ -63,7 +63,7 @@ class ProfileSpan:
 class ProfilePoint:
     """A median has its ``interval`` from order statistics, and others get one from a model.
 
-    A median of a few thousand rows also has their ``mean``.
+    Among a few thousand rows, a mean or a median may also have the ``other`` of those two.
     """
 
     span: ProfileSpan
@@ -71,7 +71,7 @@ class ProfilePoint:
     value: float
     std_error: float
     interval: tuple[float, float] | None = None
-    mean: float = 0.0
+    other: float | None = None
 
     @property
     def label(self) -> str:
@@ -129,7 +129,9 @@ class Profile:
             for (name, part), own in zip(parts.items(), figures, strict=True)
         }
         if is_long and whole.n <= 10 * _LONG:
-            points = {n: replace(p, mean=parts[n].moments.mean) for n, p in points.items()}
+            points = {n: replace(p, other=parts[n].moments.mean) for n, p in points.items()}
+        elif whole.n <= 10 * _LONG and len(whole) > _MOST_POOLED / 2 and not is_ordered:
+            points = points if column.is_labelled else _with_medians(table, target, by, points)
         kind: Any = "share" if column.is_labelled else "median" if is_long else "mean"
         return cls(table, column, by, kind, points, is_ordered, cut, level, codes)
 
@@ -255,6 +257,24 @@ class Profile:
         step, *lines = (_left_by(np.array(form, np.float64), values, sizes) for form in forms)
         is_sharp = step <= min(0.15, min(lines) / 3)
         return (_pooled(points[:at]), _pooled(points[at:])) if is_sharp else None
+
+
+def _with_medians(
+    table: Table, target: str, by: str, means: dict[str, ProfilePoint]
+) -> dict[str, ProfilePoint]:
+    """Links go by ranks, so a few groups with like means may plainly differ in their medians."""
+
+    def are_apart(points: Iterable[ProfilePoint], z: float) -> bool:
+        low, *_, high = sorted(points, key=lambda point: point.value)
+        return _stand_apart(low, high, 0, z)
+
+    if table.structure.weights or not 1 < len(means) <= MOST_LISTED or are_apart(means.values(), 2):
+        return means
+    parts = tallies(table, target, by, MOST_TOLD).parts
+    medians = {n: ProfilePoint(p.span, p.n, *_median(parts[n])) for n, p in means.items()}
+    if not are_apart(medians.values(), 3):
+        return means
+    return {name: replace(point, other=medians[name].value) for name, point in means.items()}
 
 
 def fewest_compared(sizes: Sequence[float], *, of_shares: bool) -> float:

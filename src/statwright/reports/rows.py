@@ -34,6 +34,7 @@ from statwright.reports.codes import (
     numbered_kinds,
     numbers_cases,
     running_numbers,
+    stamps_of_saving,
 )
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.rates import POPULATION
@@ -304,6 +305,7 @@ class ReportRows:
         said: dict[str, Sequence[str | None]] = {
             "it is a code": [*codes_of_rows(self.sample), *(n for r in keys for n in r.columns)],
             "it is a date, written as a number": day_numbers(self.sample),
+            "it only tells when the rows were saved": stamps_of_saving(self.sample),
             "it says again what the age does": list(births),
             "it is a time within the follow-up": self._times_within,
             "it only numbers the rows": self._row_numbers,
@@ -346,6 +348,7 @@ class ReportRows:
         occasions = {
             unit.column: f"{unit.occasion} ({own.count:,} values)"
             for unit in self.found.evident_units
+            if unit.occasion not in stamps_of_saving(self.sample)
             if unit.occasion and (glimpse := self.found.glimpse).n == table.n
             if 0.6 * (own := glimpse.grouping(unit.occasion)).count * unit.count <= own.n == table.n
         }

@@ -122,13 +122,16 @@ class Candidates:
     def _fit(self) -> list[str]:
         """Of two forms of a column, that which people use. A leading x and y are a place."""
         copies = {n: source for n, source in self.built.stand_ins.items() if source in self._names}
-        fit = (name for name in self._names if _could_be(self.sample, name))
+        few, many = (
+            [name for name in self._names if _could_be(self.sample, name, most_labels)]
+            for most_labels in (_MOST_LABELS, _MANY_VALUES)
+        )
         occasions = {
             u.occasion for u in self.units if u.occasion and is_even(self.sample, u.occasion)
         }
         numbers = list(measurements(self.sample, _FEW_VALUES))
         places = numbers[:2] * ([n.lower() for n in numbers[:2]] == ["x", "y"] and len(numbers) > 2)
-        fit = (name for name in fit if name not in (*occasions, *places))
+        fit = (name for name in few or many if name not in (*occasions, *places))
         return [n for n in fit if n not in copies or _hinted(n) > _hinted(copies[n])]
 
     @lazy
@@ -415,11 +418,12 @@ def _counts_rows(sample: Glimpse, name: str) -> bool:
     return is_rising and sample.is_whole(name) and sample.cells(name)[-1] <= 2 * sample.n_cases
 
 
-def _could_be(sample: Glimpse, name: str) -> bool:
+def _could_be(sample: Glimpse, name: str, most_labels: int) -> bool:
     column, groups = sample.columns[name], sample.grouping(name)
     if column.type == "date" or groups.count < 2 or is_key(name) or groups.n < sample.n / 6:
         return False
-    if named.is_coordinate(name):
+    is_scarce = _is_rare(groups) and groups.sizes.min() * sample.scale < _MOST_LABELS
+    if named.is_coordinate(name) or (is_scarce and not _hinted(name)):
         return False
     is_calendar = time_part(name) not in (None, "number") or _CALENDAR.search(words_of(name))
     is_year = column.type == "number" and 1750 <= groups.values[0] <= groups.values[-1] <= 2100
@@ -437,7 +441,7 @@ def _could_be(sample: Glimpse, name: str) -> bool:
     if is_dosed or (named.as_treatment(name) == 1 and groups.count <= _FEW_VALUES):
         return False
     is_class = named.is_class(name) and named.has_word("type species", name) < 0.5
-    return not column.is_labelled or groups.count <= (_WIDE if is_class else _MOST_LABELS)
+    return not column.is_labelled or groups.count <= (_WIDE if is_class else most_labels)
 
 
 def _term(sample: Glimpse, name: str) -> Floats:

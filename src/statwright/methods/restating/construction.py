@@ -21,9 +21,16 @@ from statwright.methods.restating.measures import (
     unexplained,
 )
 from statwright.methods.restating.parts import item_stem
-from statwright.methods.restating.rules import EQUAL, LATER, OPPOSED, SAME_ZEROS, ColumnRule
+from statwright.methods.restating.rules import (
+    EQUAL,
+    LATER,
+    OPPOSED,
+    OTHER_SIDE,
+    SAME_ZEROS,
+    ColumnRule,
+)
 from statwright.methods.restating.sample import measurements, rank_correlations
-from statwright.methods.restating.timing import are_variants, named_in_time
+from statwright.methods.restating.timing import are_opposites, are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.arrays import Floats
@@ -35,7 +42,7 @@ _NEAR_COPY, _SAME_ORDER, _EXACT, _SHARE = 0.98, 0.995, 1e-4, 0.7
 _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
 _TERM, _APART, _TIGHT = "a term of a model", 0.03, 0.9
-_SHUFFLED, _ROOM_AT_CUTS, _SOME_ZEROS = 0.15, 0.2, 0.1
+_SHUFFLED, _ROOM_AT_CUTS, _SOME_ZEROS, _AGAINST = 0.15, 0.2, 0.1, -0.5
 _LOGGED = re.compile("(log|ln) ")
 _COPIES = ("function", "recoding", "near_copy")
 
@@ -95,6 +102,8 @@ def find_construction(
     places = np.argwhere(np.triu(abs(closeness) >= _SHARE, 1)).tolist()
     names = list(numbers)
     close = {(names[i], names[j]): abs(closeness[i, j]) for i, j in places}
+    against = ((names[i], names[j]) for i, j in np.argwhere(np.triu(closeness < _AGAINST)).tolist())
+    opposed = [pair for pair in against if are_opposites(*pair)]
     tight = (pair for pair, rho in close.items() if rho >= _TIGHT and len(numbers) > 2)
     equal = [pair for pair in tight if _are_nearly_equal(numbers, *pair)]
     ordered = [pair for pair, rho in close.items() if rho >= _SAME_ORDER and pair not in equal]
@@ -115,6 +124,7 @@ def find_construction(
         *_conditionals(sample),
         *_of_zeros(numbers),
         *_in_order(sample, numbers),
+        *(ColumnRule("conditional", b, (a,), detail=OTHER_SIDE) for a, b in opposed),
         *(ColumnRule("near_copy", second, (first,), detail=EQUAL) for first, second in equal),
     ]
     # Among a few numbers, the closest link is more likely what the table is about.
@@ -247,10 +257,8 @@ def _in_order(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRul
     for first, second in (*permutations(dates, 2), *permutations(years, 2)):
         early, late = _both(sample.cells(first), sample.cells(second))
         if len(early) >= _EVIDENCE and np.mean(late < early) < 0.01 < np.mean(late > early):
-            is_binding = np.quantile(late, 0.25) < np.quantile(early, 0.9)
-            yield from [ColumnRule("conditional", second, (first,), detail=LATER)] * bool(
-                is_binding
-            )
+            if np.quantile(late, 0.1) < np.quantile(early, 0.95):
+                yield ColumnRule("conditional", second, (first,), detail=LATER)
 
 
 def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:

@@ -17,6 +17,8 @@ OPPOSED = "opposed"
 SAME_ZEROS = "same zeros"
 # That of a date which follows another, as a delivery does an order.
 LATER = "later"
+# That of a share or count of one side of a question, beside that of the other.
+OTHER_SIDE = "other side"
 _RAISED = {1: "", 2: "²", 3: "³"}
 
 
@@ -53,6 +55,8 @@ class ColumnRule:
             return f"{name} is 0 in the same rows as {source}"
         if self.detail == LATER:
             return f"{name} never comes before {source}"
+        if self.detail == OTHER_SIDE:
+            return f"{name} is the other side of {source}"
         way = "exactly opposite to" if self.detail == OPPOSED else "in lockstep with"
         return {
             "formula": f"{name} is worked out from {source}",

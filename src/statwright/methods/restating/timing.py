@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import product
 
 from statwright.core.words import words_of
 
@@ -23,6 +24,14 @@ _RISE = _with_word("change chg gain gained growth increase rise delta")
 _FALL = _with_word("loss lost drop fall reduction decrease decline")
 _MOVE = _with_word("diff difference improvement progress")
 _OF_ANY_MEASURE = ("rate", "ratio", "index", "level", "size", "type", "count", "share", "percent")
+_DENIALS = ("dis", "un", "non", "anti")
+_SIDES = {
+    frozenset(pair.split("/"))
+    for pair in (
+        "wins/losses", "won/lost", "for/against", "support/oppose", "favor/oppose", "pass/fail",
+        "passed/failed", "present/absent", "leave/remain", "dem/rep", "dem/gop", "urban/rural",
+    )
+}  # fmt: skip
 _FORM = "(?:high|low|max|min|avg|mean|total|tot|net|gross|raw|adj)"
 _BACKGROUND = _with_word(
     "(?:[fmh]|mth|mom|dad)?age sex gender year born birth mother father parents? parental "
@@ -115,6 +124,23 @@ def are_variants(first: str, second: str) -> bool:
     """
     is_alike = are_kindred(first, second) or first[:4].lower() == second[:4].lower()
     return is_alike and not named_in_time(first, second)
+
+
+def are_opposites(first: str, second: str) -> bool:
+    """Whether one name is the other with a word denied, and perhaps with more words.
+
+    >>> are_opposites("approve", "adj_disapprove"), are_opposites("dem_vote", "rep_poll")
+    (True, False)
+    """
+    own, other = ({*words_of(name).split()} for name in (first, second))
+    if min(len(own - other), len(other - own)) != 1:
+        return False
+    pairs = (sorted(pair, key=len) for pair in product(own - other, other - own))
+    return any(
+        frozenset((short, long)) in _SIDES
+        or (len(short) > 3 and long.removesuffix(short) in _DENIALS)
+        for short, long in pairs
+    )
 
 
 def earlier_form(name: str, others: Iterable[str]) -> str | None:

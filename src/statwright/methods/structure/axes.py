@@ -24,7 +24,7 @@ from statwright.table.time_axis import (
 
 _FEWEST_PERIODS, _FEWEST_IN_PANEL, _FEWEST_UNEVEN = 10, 4, 20
 _MOST_KEYS, _MOST_CLOCKS = 12, 8
-_BEYOND_CHANCE = 4.5
+_BEYOND_CHANCE, _LONG_SEASON = 4.5, 26
 _YEARS = (1000, 2200)
 _ENDS: dict[TimePart, tuple[int, int]] = {
     "year": _YEARS,
@@ -128,11 +128,21 @@ def clocks_in(glimpse: Glimpse) -> Iterator[Clock]:
         if part in ("date", "month of date"):
             yield Clock((name,), (part,))
     for split in _SPLITS:
-        if all(part in first for part in split):
+        if all(part in first for part in split) and not _counts_rounds(glimpse, first, split):
             yield Clock(tuple(first[part] for part in split), split)
     for name, part in parts.items():
         if part not in ("date", "month of date"):
             yield Clock((name,), ("year" if part == "year" else "number",))
+
+
+def _counts_rounds(
+    glimpse: Glimpse, names: dict[TimePart, str], split: tuple[TimePart, ...]
+) -> bool:
+    """Weeks that start from 1 and end early in every year are a season's, and not the calendar's."""
+    if "week" not in split or glimpse.columns[names["week"]].type != "number":
+        return False
+    weeks = glimpse.grouping(names["week"]).values
+    return glimpse.grouping(names["year"]).count > 1 and weeks[0] <= 1 and weeks[-1] < _LONG_SEASON
 
 
 def _spaced(glimpse: Glimpse, clock: Clock) -> tuple[TimeAxis, RowGroups] | None:

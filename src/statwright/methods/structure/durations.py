@@ -63,6 +63,7 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
     order = list(glimpse.columns)
     for status in order:
         hint, shares_stem = hints.status_hint(status), hints.is_status_of(duration, status)
+        shares_stem = shares_stem or _is_time_until(glimpse, duration, status)
         is_next = order.index(status) == order.index(duration) + 1
         if status == duration or not (
             shares_stem or hint == "plain" or (named and (hint or is_next))
@@ -97,6 +98,23 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         if weight >= 4 or is_doubtful:
             follow_up = FollowUp(duration, status, _start(glimpse, duration), event)
             yield weight, FoundDuration(follow_up, labels, n_at_end, weight >= 4)
+
+
+def _is_time_until(glimpse: Glimpse, duration: str, event: str) -> bool:
+    """A time named after a flag, as ``timechd`` is, that is far shorter where the flag is set.
+
+    Time spent on something is longer there, or else is nothing where the flag is not set.
+    """
+    if hints.timed_in(duration) != words_of(event) or not _is_status(glimpse, event, many=False):
+        return False
+    labels = _labels(glimpse, event)
+    if (label := _event(event, labels, None)) is None:
+        return False
+    times, codes = glimpse.cells(duration), glimpse.grouping(event).codes
+    code, known = list(labels).index(label), times > 0
+    ended, rest = times[known & (codes == code)], times[known & (codes == 1 - code)]
+    is_whole = len(ended) >= _FEWEST_TIMES and len(rest) > 0.9 * np.sum(codes == 1 - code)
+    return bool(is_whole and np.median(ended) < np.quantile(rest, 0.25))
 
 
 def _is_status(glimpse: Glimpse, name: str, *, many: bool) -> bool:

@@ -228,6 +228,16 @@ def status_hint(name: str) -> Literal["plain", "possible"] | None:
     return "possible" if _MAY_BE_ENDING.fullmatch(spoken) or name in ("d", "D") else None
 
 
+def timed_in(duration: str) -> str:
+    """The name without its words for a length of time.
+
+    >>> timed_in("days_to_relapse"), timed_in("timechd"), timed_in("os_months")
+    ('relapse', 'chd', 'os')
+    """
+    span = "(time|days|weeks|months|years)"
+    return re.sub(f"({span}|dur|duration)$|^({span}( ?to )?|t )", "", words_of(duration)).strip()
+
+
 def is_status_of(duration: str, status: str) -> bool:
     """Whether two names share a stem, as those of one endpoint among several do.
 
@@ -241,11 +251,10 @@ def is_status_of(duration: str, status: str) -> bool:
     numbered = [re.fullmatch(r"(\D+?)[ _.]?(\d+)", name) for name in (duration, status)]
     if (first := numbered[0]) and (second := numbered[1]) and first[2] == second[2]:
         return duration_hint(first[1]) == "plain" and status_hint(second[1]) is not None
-    span = "(time|days|weeks|months|years)"
-    stem = re.sub(f"({span}|dur|duration)$|^({span}( ?to )?|t )", "", words_of(duration))
+    stem = timed_in(duration)
     if len(stem) == 1 and words_of(status).startswith(stem) and status_hint(status) == "plain":
         return words_of(duration) == f"{stem}time"
-    stem = re.escape(stem.strip())
+    stem = re.escape(stem)
     ending = "(stat|status|event|cens|censor|censored|cnsr|ind)"
     forms = f"{stem}( ?{ending}| s)|({ending}|d) {stem}"
     return bool(stem and re.fullmatch(forms, words_of(status)))

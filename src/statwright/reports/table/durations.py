@@ -58,10 +58,10 @@ def _of_follow_up(
 ) -> tuple[list[Text], Section]:
     private, target, built = rows.request.private, own.duration, rows.built
     table, settled = own.settled(table)
-    names = [n for n in focus.measured if not (n in built.stand_ins or built.ties(n, target))]
+    names = [n for n in focus.measured if not (built.ties(n, own.status) or built.ties(n, target))]
     # What only some rows have, such as the year of a relapse, is mostly known only later.
     later = {rule.column for rule in built.rules if rule.detail == "empty"}
-    names = [name for name in names if name not in (*later, *table.names("date"))]
+    names = [name for name in names if name not in (*later, *built.stand_ins, *table.names("date"))]
     groups = [name for name in names if len(table.tally(name)) <= _MOST_ARMS]
     planned = [*focus.factors, *groups * (len(names) <= _MOST_PLANNED)]
     followed = replace(rows, roles=replace(settled.among(rows.roles), time=None))
@@ -87,8 +87,12 @@ def _of_follow_up(
     for one, link in zip(told, table.map_together(tell, told), strict=True):
         points.append(point(link.sentence + verdict(one.p_value) * (one not in clear), _SURVIVAL))
         cards += [Section(one.column, (link.chart,), "card")] if link.chart else []
-    if rest := {one.column: one.is_ordered * one.pair.estimate for one in clear if one not in told}:
-        points.append(point(_of_the_rest(table, target, rest), _SURVIVAL))
+    if rest := [one for one in clear if one not in told]:
+        pairs = [one for one in rest if len(table.tally(one.column)) == 2]
+        longer = {
+            o.column: k.higher for o, k in zip(pairs, table.map_together(tell, pairs), strict=True)
+        }
+        points.append(point(_of_the_rest(target, rest, longer), _SURVIVAL))
     elif found and not clear and len(told) < len(found):
         tried = words.counted(len(found), "column")
         points.append(point(f"Of {tried} tried, none goes clearly with {target}.", _SURVIVAL))
@@ -97,19 +101,13 @@ def _of_follow_up(
     return points, Section("Survival", tuple(blocks), anchor=_SURVIVAL, page_only=True)
 
 
-def _of_the_rest(table: Table, target: str, signs: Mapping[str, float]) -> str:
-    """Nothing rises with a flag."""
-    tallies = {name: table.tally(name) for name in signs if table.column(name).type == "number"}
-    flags = {
-        name: f"{name} is {words.as_written(tally.high if signs[name] > 0 else tally.low)}"
-        for name, tally in tallies.items()
-        if len(tally) == 2 and signs[name]
-    }
-    rest = {name: sign for name, sign in signs.items() if name not in flags}
+def _of_the_rest(target: str, found: Sequence[Association], longer: Mapping[str, str]) -> str:
+    """Nothing rises with a flag, so each is told by its value that lasts ``longer``."""
+    rest = {o.column: o.is_ordered * o.pair.estimate for o in found if not longer.get(o.column)}
     said = [further_links(target, rest)] if rest else []
-    if flags:
+    if flags := [f"{name} is {words.shortened(label)}" for name, label in longer.items() if label]:
         lead = "It is" if rest else f"{target} is also"
-        said.append(f"{lead} longer where {words.listing(flags.values(), last='or')}.")
+        said.append(f"{lead} longer where {words.listing(flags, last='or')}.")
     return " ".join(said)
 
 

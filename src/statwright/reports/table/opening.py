@@ -36,7 +36,7 @@ from statwright.table.table import Table
 
 _SAME_ORDER, _SAME_SIZE, _MOST_MAIN = 0.99, 0.01, 8
 _MOST_GROUPS, _NOTABLE = 12, 0.3
-_MOST_OF_LEDGER, _LOOSE = 3, 0.4
+_MOST_OF_LEDGER, _MOST_BESIDE, _LOOSE = 3, 3, 0.4
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
 
@@ -301,7 +301,8 @@ def _of_rivals(
     for name in focus.rivals:
         pairs = found.of_rivals.get(name, {})
         # Unless the choice is open, a level alone is filler.
-        if not (pairs or (focus.is_open and (hints_in(name) or name in found.own))):
+        is_worth = hints_in(name) or (name in found.own and len(found.own) <= _MOST_BESIDE)
+        if not (pairs or (focus.is_open and is_worth)):
             continue
         said = [level_of(table, name, rows.roles.weights, is_brief=True)]
         said += (captions[pair] for pair in list(pairs.values())[:1])

@@ -1,12 +1,14 @@
 """What could change an answer, in words that need no option. The checks have the details."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from statwright.analysis.audit.extremes import StrayValues
 from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.core.findings import Finding
 from statwright.methods.restating.construction import Construction
+from statwright.methods.restating.rules import LATER
 from statwright.reports.bare_findings import in_brief
 from statwright.reports.records import point
 from statwright.reports.table.gaps import Gaps
@@ -62,7 +64,10 @@ def points(
         said = [f"{name} in {words.percent(shares[name], 0)}" for name in notable]
         said[0] = f"{notable[0]} is missing in {words.percent(shares[notable[0]], 0)} of rows"
         more = f" {len(said) - 3:,} more columns have many gaps." * (len(said) > 4)
-        yield point(f"{words.listing(said[:3] if more else said)}.{more}", "missing")
+        later = (r.column for r in built.rules if r.detail == LATER and r.column in notable[:3])
+        for name in islice(later, 1):
+            more += f" An empty {name} may mean that it has not happened yet."
+        yield point(f"{words.listing(said[:3] if said[4:] else said)}.{more}", "missing")
     elif not due and gaps.n_complete < (1 - _NOTABLE_GAPS) * table.n:
         lacking, worst = words.percent(1 - gaps.n_complete / table.n, 0), gaps.columns[0].name
         yield point(f"{lacking} of rows lack at least one value, most often {worst}.", "missing")

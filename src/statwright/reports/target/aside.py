@@ -16,7 +16,7 @@ from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
-from statwright.methods.restating.rules import EQUAL, LATER, SAME_ZEROS, ColumnRule
+from statwright.methods.restating.rules import EQUAL, LATER, OTHER_SIDE, SAME_ZEROS, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import (
     are_namesakes,
@@ -88,9 +88,9 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
         {name: why for name, why in rows.unmeasured.items() if name != target},
         rows.sample,
     )
-    for one in (one for one in rows.found.durations if one.is_evident):
-        if (name := one.follow_up.duration) != target:
-            aside.setdefault(name, "it is a time that is cut short in some rows")
+    for own in (one.follow_up for one in rows.found.durations if one.is_evident):
+        if target not in (own.duration, own.status):
+            aside.setdefault(own.duration, "it is a time that is cut short in some rows")
     if any(target in own.columns for own in rows.found.watches):
         why = "a date may tell when the follow-up began or ended"
         aside = dict.fromkeys(table.names("date"), why) | aside
@@ -106,6 +106,8 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
             aside[name] = f"it may be the change in {target}"
         elif rows.roles.time and rows.built.sources_of(name) & {*rows.roles.time.columns}:
             aside[name] = "it is part of the time axis"
+        elif rows.roles.status and rows.built.ties(name, rows.roles.status):
+            aside[name] = f"it tells what {rows.roles.status} does"
         elif (status := rows.roles.status) in sample.columns and groups.n < 0.9 * sample.n:
             endings = sample.grouping(str(status)).codes
             if np.mean((groups.codes >= 0) == (endings == endings[groups.codes.argmax()])) > 0.98:
@@ -191,8 +193,6 @@ def _echoes(
             found |= dict.fromkeys(behind, f"it tells in which rows {target} is 0")
     for rule in (r for r in rows.built.rules if r.detail == SAME_ZEROS and target in r.columns):
         found |= dict.fromkeys({*rule.columns} - {target}, f"it is 0 in the same rows as {target}")
-    for rule in (r for r in rows.built.rules if r.detail == LATER and target in r.columns):
-        found |= dict.fromkeys({*rule.columns} - {target}, rule.in_words)
     for name, source in product(names, made):
         if name != source and source in names and rows.move_together(name, source, _SAME):
             found.setdefault(name, f"it says much the same as {source}")
@@ -233,6 +233,8 @@ def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
     for rule in built.rules:
         if rule.kind == "share" and rule.sources == (target,):
             found[rule.column] = f"it is a part of {target}"
+        elif rule.detail in (LATER, OTHER_SIDE) and target in rule.columns:
+            found |= dict.fromkeys({*rule.columns} - {target}, rule.in_words)
         elif ratios := _ratios_in(rule, target):
             found |= dict.fromkeys(ratios, f"it is worked out from {target}")
         elif len(rule.sources) > 1 and target in built.sources_of(rule.column):

@@ -37,9 +37,12 @@ def distinct_among(found: Sequence[Association], rows: ReportRows) -> list[Assoc
     """
     clear = {one.column: one.supported for one in found}
     near = {rule.column for rule in rows.built.rules if rule.kind == "near_copy"}
+    years = (r for r in rows.built.rules if r.kind == "date_part" and r.detail == "year")
+    dated = {rule.column for rule in years if clear.get(rule.sources[0])}
     return [
         one
         for one in found
+        if one.column not in dated
         if not (rows.roles.time and one.column in rows.roles.time.within)
         if (source := rows.built.stand_ins.get(one.column, "")) not in clear
         or one.column in near
@@ -95,6 +98,7 @@ class ColumnChoice:
         free = [one for one in found if one.column in factors or not is_block(one.column)]
         is_all = len(free) <= 2 + 2 * is_rate and all(o.pair.measure != "changes" for o in free)
         is_few = len(free) <= _FEW_COLUMNS * (1 + bool(leading and not rows.roles.time))
+        free += (one for one in found if one not in free and one.p_value < ERROR_RATE)
         unsure = [
             one
             for one in free

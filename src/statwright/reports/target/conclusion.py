@@ -3,6 +3,7 @@
 from itertools import takewhile
 
 from statwright.core import words
+from statwright.methods.restating.rules import LATER, OTHER_SIDE
 from statwright.methods.structure.names import is_occasion
 from statwright.methods.structure.text import Doubt
 from statwright.reports.target.associations import ERROR_RATE
@@ -24,7 +25,8 @@ def _set_aside(evidence: TargetEvidence) -> str:
         return ""
     listed, was = words.listing(names, most=3), words.agree(len(names), "was", "were")
     for rule in evidence.built.rules:
-        if target in rule.columns and {*names} <= {*rule.columns} and rule.sources[1:]:
+        is_telling = rule.sources[1:] or rule.detail in (LATER, OTHER_SIDE)
+        if target in rule.columns and {*names} <= {*rule.columns} and is_telling:
             return f"{rule.in_words}, so {listed} {was} set aside."
     if aside.leaked and not aside.made_with:
         how = words.agree(len(names), "gives {} away", "give {} away")
