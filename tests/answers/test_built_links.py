@@ -246,3 +246,60 @@ def test_a_customer_s_tenure_is_told_with_churn(rng):
     tenure = rng.integers(1, 73, 900)
     churn = np.where(rng.random(900) < 0.6 - tenure / 130, "Yes", "No")
     assert "churn = Yes falls with tenure" in opening({"tenure": tenure, "churn": churn}, "churn")
+
+
+def test_tied_medians_give_way_to_means_and_keep_their_sign(rng):
+    usual = np.tile([0, 1, 2, 3, 4, 4, 5, 6, 7, 8], 150)
+    women = np.where(usual > 4, usual + rng.geometric(0.1, 1500), usual)
+    said = opening({"visits": [*women, *usual], "male": np.repeat([0, 1], 1500)}, "visits")
+    assert f"Mean visits is {women.mean():.2f} where male is 0, against 4 where it is 1" in said
+
+
+def test_unknown_rows_that_are_unlike_the_rest_are_told(rng):
+    gender = rng.choice(["Female", "Male", "Unknown"], 3000)
+    guest = rng.random(3000) < np.select([gender == "Female", gender == "Male"], [0.12, 0.04], 0.7)
+    said = opening({"guest": np.where(guest, "yes", "no"), "gender": gender}, "guest")
+    assert f"Where gender is Unknown, it is {guest[gender == 'Unknown'].mean():.1%}." in said
+
+
+@pytest.mark.parametrize(("power", "is_curved"), [(0.2, True), (1, False)])
+def test_growth_that_slows_is_named(rng, power, is_curved):
+    age = rng.uniform(0, 20, 3000).round(2) ** 2 / 20
+    data = {"head": 35 + 20 * (age / 20) ** power + rng.normal(0, 1, 3000), "age": age}
+    assert ("rises with age, fastest at first" in opening(data, "head")) == is_curved
+
+
+def test_a_length_of_service_is_worked_out_from_its_dates(rng):
+    start = np.datetime64("2010-01-01") + rng.integers(0, 400, 200)
+    days = rng.integers(30, 3000, 200)
+    data = {"hired": start, "left": start + days, "service": (days / 365.25).round(1)}
+    assert rules(data)["service"] == {"hired", "left"}
+
+
+def test_debits_and_credits_never_share_a_row(rng):
+    amount, is_in = rng.lognormal(4, 1, 200).round(2), rng.random(200) < 0.4
+    assert rules({"debit": amount * ~is_in, "credit": amount * is_in}) == {"credit": {"debit"}}
+
+
+def test_a_code_that_settles_a_flag_is_set_aside(rng):
+    cause = rng.choice([0, 0, 0, 1, 3, 5, 9, 13], 400)
+    data = {"heart": np.isin(cause, [1, 3, 13]) * 1, "why": cause, "fat": rng.normal(12, 2, 400)}
+    aside = sw.report(data, target="heart", predict=False).tables["set_aside"]
+    assert [row["column"] for row in aside] == ["why"]
+
+
+def test_a_later_reading_does_not_explain_a_treatment_away(rng):
+    group = np.repeat(["drug", "placebo"], 40)
+    level = rng.normal(4, 0.3, 80) + (group == "drug")
+    data = {"group": group, "k1": rng.normal(4, 0.3, 80), "k2": level}
+    said = opening(data | {"k3": level + rng.normal(0, 0.15, 80)}, "k3")
+    assert "where group is drug" in said
+    assert "once k2 is held fixed" not in said
+
+
+def test_an_hourly_series_tells_its_daily_round_and_names_its_daily_means(rng):
+    hour = np.tile(np.arange(24), 60)
+    data = {"date": np.datetime64("2024-03-01") + np.repeat(np.arange(60), 24), "hour": hour}
+    said = opening(data | {"load": 50 + 30 * (hour == 17) + rng.normal(0, 3, 1440)})
+    assert "Within a day, load is highest around 17:00" in said
+    assert "Its average for a day was highest" in said

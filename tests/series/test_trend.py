@@ -324,7 +324,7 @@ def test_groups_that_take_turns_are_no_panel():
 
 def test_a_few_dropouts_leave_a_table_regular():
     chicks = published("datasets", "ChickWeight")
-    result = sw.trend(chicks, "weight", time="Time")
+    result = sw.trend(chicks, "weight", time="Time", statistic="sum")
     stayed = chicks.filter(pl.col("Time").max().over("Chick") == 21)
     assert result.previous == stayed.filter(Time=20)["weight"].sum()
     assert result.tables["series"][1]["value"] is None
@@ -440,3 +440,28 @@ def test_the_waterfall_steps_from_the_earlier_total_to_the_later(monkeypatch):
         ("N", 67, 69, "Rise"),
         ("S", 69, 65, "Fall"),
     ]
+
+
+def test_an_unnamed_rate_for_many_places_is_averaged():
+    rates = np.random.default_rng(5).uniform(200, 900, (12, 20)).round(1)
+    data = {
+        "year": np.repeat(np.arange(2000, 2012), 20),
+        "state": [f"s{n}" for n in range(20)] * 12,
+    }
+    found = sw.trend(data | {"violent": rates.ravel()}, "violent")
+    assert [one["value"] for one in found.tables["series"]] == pytest.approx(rates.mean(axis=1))
+    assert "level_or_flow" in codes(found)
+
+
+def test_a_steep_side_of_a_regular_swing_is_no_break():
+    rng = np.random.default_rng(6)
+    swings = (np.arange(90) % 10 + rng.normal(0, 0.1, 90) for _ in range(5))
+    assert not any(decomposed(swing, []).model.breaks for swing in swings)
+
+
+@pytest.mark.parametrize(("steps", "said"), [([30], "jumped"), ([4, 14, 6, 6], "climbed")])
+def test_a_level_that_takes_months_to_reach_is_no_jump(steps, said):
+    rises = np.zeros(80)
+    rises[40 : 40 + len(steps)] = steps
+    level = 100 + rises.cumsum() + np.random.default_rng(7).normal(0, 2, 80)
+    assert said in sw.trend({"month": months(80), "price": level}, "price").conclusion

@@ -12,6 +12,7 @@ from statwright.core import words
 from statwright.core.codes import Code
 from statwright.core.findings import Finding
 from statwright.methods.restating.arithmetic import BrokenRule
+from statwright.reports.profile_text import is_year
 
 _OF_READING: dict[Code, str] = {
     "absent_column": "Some of the files lack {names}, which leaves {rows} with a gap.",
@@ -134,9 +135,13 @@ def in_brief(finding: Finding) -> str:
         codes = words.listing(map(words.as_written, found.values), last="or")
         return f"{name} is {codes} in {words.counted(found.n, 'row')}, which may mean missing."
     if isinstance(found, StrayValues) and finding.code == "outliers":
-        end = f"up to {words.number(found.above.max)}"
-        end = end if found.above.n else f"down to {words.number(found.below.min)}"
-        rest = f"{words.number(found.rest.min)} to {words.number(found.rest.max)}"
+        said = words.as_written if is_year(name, found.rest.max) else words.number
+        end = (
+            f"up to {said(found.above.max)}"
+            if found.above.n
+            else f"down to {said(found.below.min)}"
+        )
+        rest = f"{said(found.rest.min)} to {said(found.rest.max)}"
         return (
             f"{name} has {words.counted(found.n, 'far value')}, {end}, where the rest are {rest}."
         )

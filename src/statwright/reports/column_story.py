@@ -193,12 +193,13 @@ def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator
 
 def _by_the_hour(rows: ReportRows, name: str) -> Iterator[str]:
     """A series goes by days at the finest, which hides a daily round."""
-    seen, time = rows.sample, rows.time
-    if not (time in seen.columns and seen.columns[time].type == "date") or rows.roles.weights:
+    seen, clock = rows.sample, rows.clock
+    if not (clock and clock.scale == "days" and {name, *clock.columns} <= {*seen.columns}):
         return
-    if name not in seen.columns or seen.columns[name].type != "number":
+    if seen.columns[name].type != "number" or rows.roles.weights:
         return
-    hours = RowGroups.of(np.floor(seen.cells(time) % 1 * 24 + 1e-6))
+    moments = clock.read([seen.series[column] for column in clock.columns])
+    hours = RowGroups.of(np.floor(moments % 1 * 24 + 1e-6))
     if hours.count < _FEWEST_UNITS or hours.sizes.min() < FEWEST_SHOWN:
         return
     scores = seen.standard_scores(name)

@@ -153,7 +153,10 @@ class Course:
             if np.all(np.abs(values[told] - values[at]) > _NOTABLE * np.ptp(values))
             if np.sum(values == values[at]) == 1 and 2 * self._weights[at] > self._weights.mean()
         ]:
-            yield f"It was {words.listing(extremes)}."
+            measure = self.series.measure
+            is_mean = self.series.counts.max() > 1 and not (measure.adds_up or measure.is_share)
+            own = f"Its average for a {self.noun}" if is_mean else "It"
+            yield f"{own} was {words.listing(extremes)}."
 
     def _by_years(self) -> Iterator[str]:
         schedule = self.series.schedule

@@ -74,7 +74,7 @@ def level_of(table: Table, name: str, weights: str | None = None, *, is_brief: b
         with_unit(column, value, moments.sd)
         for value in (tally.low, tally.high, moments.mean, middle)
     )
-    if column.type == "date" or is_year(column, tally.low):
+    if column.type == "date" or is_year(column.name, tally.low):
         return f"{lead}{name} runs from {low} to {high}, and its median is {middle_said}."
     if is_brief:
         return f"{lead}{name} averages {mean_said}, with a median of {middle_said}."

@@ -59,7 +59,7 @@ def link_told(
     if not table.structure.is_plain:
         profile = replace(profile, groups=_modelled(profile))
     is_pair = len(profile.groups) == len(table.tally(name)) == 2 and profile.by == name
-    higher = profile.extremes[1].label if is_pair else ""
+    higher = profile.extremes[1].label if is_pair and not profile.is_flat else ""
     chart = _chart(profile) if profile.groups else None
     return LinkTold(contrast(profile), chart, higher, profile.has_direction)
 

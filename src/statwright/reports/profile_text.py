@@ -13,7 +13,7 @@ from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint, Prof
 from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
-_FIRST_YEAR, _ROUNDING = 1000, 1e-11
+_YEARS, _ROUNDING = (1000, 2200), 1e-11
 _SOLID, _RARE, _CLOSE_CALL, TIGHT = 30, 0.03, 0.15, 0.7
 
 
@@ -27,7 +27,7 @@ def with_unit(column: Column, value: float, spread: float | None = None) -> str:
         return shown(column, value)
     if column.is_duration:
         return words.duration(value, 0)
-    if is_year(column, value):
+    if is_year(column.name, value):
         return words.ungrouped(value, 1).removesuffix(".0")
     # A mean that should be 0 may miss it by rounding.
     value = 0.0 if spread and abs(value) < _ROUNDING * spread else value
@@ -37,19 +37,25 @@ def with_unit(column: Column, value: float, spread: float | None = None) -> str:
     return f"{text}{' ' * (unit not in ('', '%'))}{unit}"
 
 
-def is_year(column: Column, value: float) -> bool:
-    return time_part(column.name) == "year" and value > _FIRST_YEAR
+def is_year(name: str, value: float) -> bool:
+    is_named = any(time_part(word) == "year" for word in words.words_of(name).split())
+    return is_named and _YEARS[0] < value < _YEARS[1]
 
 
 def subject_of(profile: Profile) -> str:
     if profile.kind == "share":
         return f"The share with {profile.target.name} = {profile.level}"
+    if profile.target.name.lower() == profile.kind:
+        return f"The typical {profile.target.name}"
     return f"{profile.kind.capitalize()} {profile.target.name}".removeprefix("Rate ")
 
 
 def contrast(profile: Profile) -> str:
     """The true extremes, and the shape between them if it has a name."""
-    return re.sub(r"\.\.$", ".", _of_shape(profile)) + _of_other_average(profile)
+    said = re.sub(r"\.\.$", ".", _of_shape(profile)) + _of_other_average(profile)
+    if len(profile.compared) > 1 and (apart := profile.unknown):
+        said += f" Where {profile.by} is {apart.label}, it is {_figure(profile, apart)}."
+    return said
 
 
 def is_its_name(label: str, name: str) -> bool:
@@ -102,6 +108,9 @@ def _of_shape(profile: Profile) -> str:
     if profile.shape in ("rises", "falls"):
         start, end = profile.ends
         called = name if len(name) < 12 else "that"
+        if knee := profile.levels_off:
+            figures = words.listing([where(start, called), where(knee), where(end)])
+            return f"{subject} {profile.shape} with {name}, fastest at first: {figures}."
         return (
             f"{subject} {profile.shape} with {name}: {where(start, called)}, against {where(end)}."
         )

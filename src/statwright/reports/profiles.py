@@ -34,10 +34,10 @@ _MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
 _LEAST_SIDE, _STEADY, _GROUPED, MOST_LISTED = 0.07, 0.7, 10_000, 6
 # A chi-square on 3 degrees of freedom passes this once in a hundred times.
 _PLAIN_TURN = 11.3
-_FAR = 1.5
+_FAR, _MOST_OF_IT, _EARLY = 1.5, 0.55, 0.25
+_UNKNOWN = re.compile("unknown|missing|unspecified|not (stated|known)|no answer")
 _NO_ANSWER = re.compile(
-    r"n/?a|not applicable|does not apply|unknown|missing|unspecified|not (stated|known|asked)"
-    r"|no answer|\(rare labels\)|"
+    rf"n/?a|not applicable|does not apply|not asked|{_UNKNOWN.pattern}|\(rare labels\)|"
 )
 
 
@@ -118,11 +118,13 @@ class Profile:
         codes, level = (
             event_in(column, whole, [*parts.values()]) if column.is_labelled else ([], "")
         )
+        figures = in_step(_median, list(parts.values())) if is_long else []
+        # Medians that tie would not show which way the groups differ.
+        if is_long and len({value for value, *_ in figures}) == 1:
+            is_long, parts = False, {name: tally.moments for name, tally in parts.items()}
         if column.is_labelled:
             figures = [_share(tally, codes) for tally in parts.values()]
-        elif is_long:
-            figures = in_step(_median, list(parts.values()))
-        else:
+        elif not is_long:
             figures = [(m.mean, m.sd / m.n**0.5, None) for m in parts.values()]
         points = {
             name: ProfilePoint(spans.get(name, ProfileSpan(name, name)), int(part.n), *own)
@@ -152,9 +154,36 @@ class Profile:
     def _says_nothing(self, label: str) -> bool:
         """A label such as "No internet service" says why several columns have no answer."""
         said, columns = label.strip().lower(), self.table.columns.values()
-        is_beside_no = "no" in map(str.lower, self.groups) and said.startswith(("no ", "no_"))
+        is_beside_no = "no" in map(str.lower, self.groups) and said.startswith(
+            ("no ", "no_", "no-")
+        )
         is_shared = said.startswith("no ") and sum(label in c.levels for c in columns) > 1
         return bool(_NO_ANSWER.fullmatch(said) or is_beside_no or is_shared)
+
+    @property
+    def unknown(self) -> ProfilePoint | None:
+        """Rows of no known group, if they lie further from the others than those do apart."""
+        low, high = (point.value for point in self.extremes)
+        for point in (p for p in self.points if p not in self.compared):
+            if _UNKNOWN.fullmatch(point.label.strip().lower()):
+                is_far = not 2 * low - high <= point.value <= 2 * high - low
+                if is_far and all(_stand_apart(point, end, 0, 4) for end in self.extremes):
+                    return point
+        return None
+
+    @property
+    def levels_off(self) -> ProfilePoint | None:
+        """Of a rise or fall with age or time: an early group by which most of it is over."""
+        if self.shape not in ("rises", "falls") or not is_occasion(self.by):
+            return None
+        first, *inner, last = self.points
+        for point in inner if len(inner) > 2 else ():
+            done = (point.value - first.value) / (last.value - first.value)
+            gone = (point.span.place - first.span.place) / (last.span.place - first.span.place)
+            if done > _MOST_OF_IT:
+                is_sure = _stand_apart(point, first, 0, 10) and done < 1
+                return point if gone < _EARLY and is_sure else None
+        return None
 
     @property
     def extremes(self) -> tuple[ProfilePoint, ProfilePoint]:

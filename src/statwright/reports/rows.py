@@ -129,7 +129,8 @@ class ReportRows:
 
     def move_together(self, first: str, second: str, least: float = _ALIKE) -> bool:
         scores = [self.sample.scores(name) for name in (first, second)]
-        return bool(abs(rank_correlations(scores)[0, 1]) > least)
+        is_seen = np.sum(~np.isnan(sum(scores))) >= min(_MOST_ARMS, self.sample.n)
+        return bool(is_seen and abs(rank_correlations(scores)[0, 1]) > least)
 
     def with_column(self, table: Table, name: str) -> Self:
         """For a column that was added to a table so short that the sample is all of it."""

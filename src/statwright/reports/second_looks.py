@@ -6,10 +6,12 @@ from dataclasses import replace
 from statwright.core import progress
 from statwright.core.blocks import Block, Section
 from statwright.core.frozen import frozen
+from statwright.core.words import words_of
 from statwright.methods.challenge import reversal_text, reversals
 from statwright.methods.challenge.claim import Claim, TrialCases, clearest
 from statwright.methods.challenge.reversals import HeldFixed, Reversal
 from statwright.methods.challenge.trial import Objection
+from statwright.methods.restating.timing import are_namesakes, is_earlier
 from statwright.methods.structure.names import is_occasion
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import ReportRows
@@ -64,6 +66,7 @@ def reversals_among(
         if is_occasion(pair[1]):
             # What grows with age or time is how they act, and no rival to them.
             apart = [n for n in apart if is_occasion(n) or not _is_measured(cases.table, n)]
+        apart = _without_later_readings(*pair, apart)
         claim = _claim(cases, *pair)
         search = reversals.search(cases, claim, apart, len(pairs))
         dated = (one for one in search.weakened if claim.x.names and one.strata.name == rows.time)
@@ -85,6 +88,17 @@ def reversals_among(
     return found, f"{leading} searched for a reversal by holding {which} fixed in turn{sample}."
 
 
+def _without_later_readings(target: str, name: str, others: Sequence[str]) -> list[str]:
+    """Another reading of the target may show what a column did to it, unless it is the first."""
+
+    def is_reading(own: str) -> bool:
+        return words_of(own) == words_of(target) or are_namesakes(own, target)
+
+    if is_reading(name):
+        return list(others)
+    return [other for other in others if is_earlier(other) or not is_reading(other)]
+
+
 def _is_measured(table: Table, name: str) -> bool:
     return table.column(name).type == "number" and len(table.tally(name)) > _FEW_VALUES
 
@@ -96,6 +110,7 @@ def lost_to(
 
     One of a target's many labels would not speak for the rest.
     """
+    others = _without_later_readings(target, name, others)
     if not {name, *others} <= {*cases.batch.columns}:
         return ""
     gap = ToldGap.of(cases, _claim(cases, target, name))

@@ -224,7 +224,8 @@ class Candidates:
             "time taken": "time" in name.lower()
             and name != self._fit[0]
             and self.sample.grouping(name).count > self.sample.n / 2,
-            "given": named.is_given(name),
+            "given": named.is_given(name)
+            and not (is_pair and name == self._names[-1] and not is_setting),
             "earlier": timing.is_earlier(name),
             "one of a family": self._stems[_stem(name)] > 2,
             "numbered": name[-1].isdecimal(),
@@ -284,7 +285,7 @@ class Candidates:
             "varied": is_number * np.log(groups.count) / np.log(groups.n),
             "a rating": is_count and 3 < groups.count <= 11 and np.ptp(groups.values) <= 10,
             "one of many flags": groups.count == 2 and self._are_mostly_flags,
-            "rare": _is_rare(groups),
+            "rare": _is_rare(groups) or (is_number and groups.sizes.max() > 0.9 * groups.n),
             "crossed": name in self._crossed,
             "in a cycle": _is_cyclic(groups),
             "gaps": 1 - groups.n / sample.n,

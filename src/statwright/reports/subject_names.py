@@ -58,6 +58,7 @@ _SETTINGS = (
 _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 _BARE = str.maketrans("", "", "aeiou")
 _BOUNDS = "hi lo lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci se stderr moe prse"
+_QUANTILE = re.compile(r"\bp(25|75|\d\dth)\b|percentile|quartile")
 _NOT_GIVEN = "age blood ethnic income prior previous"
 _BASES = (
     "n m total tot size trial/s tested exposed sampled examined attempts atrisk holders exposure "
@@ -145,7 +146,7 @@ def names_quantities(name: str) -> bool:
 
 def is_bound(name: str) -> bool:
     """Whether a column is named as an end of another's interval, or as its error."""
-    return has_word(_BOUNDS, name) > 0.5
+    return has_word(_BOUNDS, name) > 0.5 or bool(_QUANTILE.search(name.lower()))
 
 
 def is_a_change(name: str) -> bool:
@@ -219,7 +220,10 @@ def in_title(name: str, title: str) -> float:
     if (len(own) > 3 and own in stem) or stem in (f"{own}s", f"{own.removesuffix('e')}ing"):
         return 1.0
     theirs = [w.removesuffix("s") for w in words_of(title.rpartition(".")[0] or title).split()]
-    is_begun = any(len(word) > 3 and word[:5] in stem for word in words_of(name).split())
+    is_begun = any(
+        len(word) > 3 and (word[:5] in stem or stem.endswith(word[:4]))
+        for word in words_of(name).split()
+    )
     return 0.5 * (
         is_begun or any(len(word) > 3 and word in own and own[1:] != word for word in theirs)
     )

@@ -20,7 +20,7 @@ from statwright.numerics.series.decomposition import (
 
 # Among counts that are often zero, a value is far out more often than the test allows for.
 _SPARSE_P_VALUE = 1e-4
-_ROUNDING, _BESIDE = 1e-13, 8
+_ROUNDING, _BESIDE, _MOST_OF_IT = 1e-13, 8, 0.7
 
 
 @frozen
@@ -64,13 +64,17 @@ class Season:
 
 @frozen
 class Break:
-    """The trend's level, or its slope in a period, ``before`` and ``after`` a place."""
+    """The trend's level, or its slope in a period, ``before`` and ``after`` a place.
+
+    A new level ``is_gradual`` if the step at that place is only a part of the way to it.
+    """
 
     place: int
     kind: EventKind
     before: float
     after: float
     p_value: float
+    is_gradual: bool = False
 
 
 @frozen
@@ -242,7 +246,9 @@ def _as_seen(breaks: tuple[Break, ...], values: Floats) -> Iterator[Break]:
                 for level, side in ((one.before, early), (one.after, late))
             )
             is_same_way = (after - before) * (one.after - one.before) > 0
-            yield replace(one, before=before, after=after) if is_same_way else one
+            seen = replace(one, before=before, after=after) if is_same_way else one
+            part = (late[0] - early[-1]) / (seen.after - seen.before or np.nan)
+            yield replace(seen, is_gradual=bool(part < _MOST_OF_IT))
         else:
             yield one
 

@@ -32,7 +32,7 @@ from statwright.methods.restating.rules import (
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import are_opposites, are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
-from statwright.methods.structure.names import is_occasion, time_part
+from statwright.methods.structure.names import is_occasion, time_part, unit_hint
 from statwright.numerics.arrays import Floats
 from statwright.table.periods import DatePart, period_numbers
 
@@ -43,6 +43,7 @@ _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
 _TERM, _APART, _TIGHT = "a term of a model", 0.03, 0.9
 _SHUFFLED, _ROOM_AT_CUTS, _SOME_ZEROS, _AGAINST = 0.15, 0.2, 0.1, -0.5
+_MOST_DATES, _ROUNDED = 6, 0.003
 _LOGGED = re.compile("(log|ln) ")
 _COPIES = ("function", "recoding", "near_copy")
 
@@ -123,6 +124,7 @@ def find_construction(
         *(rule for pair in close for rule in _share(numbers, *pair)),
         *_conditionals(sample),
         *_of_zeros(numbers),
+        *_spans(sample, numbers),
         *_in_order(sample, numbers),
         *(ColumnRule("conditional", b, (a,), detail=OTHER_SIDE) for a, b in opposed),
         *(ColumnRule("near_copy", second, (first,), detail=EQUAL) for first, second in equal),
@@ -235,7 +237,7 @@ def _conditionals(sample: Glimpse) -> Iterator[ColumnRule]:
 
 
 def _of_zeros(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
-    """Numbers that are 0 together, and one that is another without its sign."""
+    """Numbers that are 0 together or by turns, and one that is another without its sign."""
     zeros = {name: values == 0 for name, values in numbers.items()}
     often = [n for n, own in zeros.items() if _EVIDENCE <= own.sum() <= len(own) - _EVIDENCE]
     for first, second in combinations(often, 2):
@@ -244,10 +246,27 @@ def _of_zeros(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
         # A few claims cost nothing, but no cost comes without a claim.
         if more <= (_SOME_ZEROS if not fewer else _APART) * n_rarer:
             yield ColumnRule("conditional", second, (first,), detail=SAME_ZEROS)
+        elif np.all(a | b) and np.sum(~a) * np.mean(~b) >= _EVIDENCE / 2:
+            yield ColumnRule("conditional", second, (first,), detail=OTHER_SIDE)
     sizes = {abs(values).tobytes(): name for name, values in numbers.items() if np.any(values < 0)}
     for name, values in numbers.items() if sizes else ():
         if (source := sizes.get(values.tobytes())) and len(values) >= _EVIDENCE:
             yield ColumnRule("formula", name, (source,))
+
+
+def _spans(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
+    """The time from one date to another, in any unit and perhaps rounded.
+
+    It is tied to them only if it follows one closely, since delays that grow over time are news.
+    """
+    dates = [name for name, column in sample.columns.items() if column.type == "date"]
+    for pair, name in product(combinations(dates[:_MOST_DATES], 2), numbers):
+        start, end = map(sample.cells, pair)
+        days, values = _both(end - start, numbers[name])
+        is_varied = len(days) >= _EVIDENCE and np.ptp(days) and np.ptp(values)
+        if is_varied and unexplained(days, values) < _ROUNDED:
+            closest = abs(rank_correlations([numbers[name], start, end])[0, 1:]).max()
+            yield from [ColumnRule("formula", name, pair)] * bool(closest > -_AGAINST)
 
 
 def _in_order(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
@@ -359,7 +378,9 @@ def _among_labels(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRul
             yield ColumnRule("recoding", second, (first,))
     labelled = [name for name in labelled if name not in units]
     flags = [name for name in others if sample.grouping(name).count == 2 and name not in units]
-    for fine, coarse in product(labelled, [*labelled, *flags]):
+    codes = (n for n in others if n not in units and sample.grouping(n).count <= _EVIDENCE)
+    codes = (name for name in codes if unit_hint(name) in ("none", "category"))
+    for fine, coarse in (*product(labelled, [*labelled, *flags]), *product(codes, flags)):
         inner, outer = sample.grouping(fine), sample.grouping(coarse)
         if not 1 < outer.count < inner.count <= inner.n / 2:
             continue

@@ -28,7 +28,7 @@ _DENIALS = ("dis", "un", "non", "anti")
 _SIDES = {
     frozenset(pair.split("/"))
     for pair in (
-        "wins/losses", "won/lost", "for/against", "support/oppose", "favor/oppose", "pass/fail",
+        "yes/no", "wins/losses", "won/lost", "for/against", "support/oppose", "favor/oppose", "pass/fail",
         "passed/failed", "present/absent", "leave/remain", "dem/rep", "dem/gop", "urban/rural",
     )
 }  # fmt: skip

@@ -16,7 +16,7 @@ _LEVELS = (
     "price|unit cost|rate|ratio|share(?!s)|percent(age)?|pct|avg|average|mean|median|index|cpi"
     "|inflation|score|rating|age|temp(erature)?|humidity|pressure|speed|density|concentration|ppm"
     "|level|balance|per(cap(ita)?)?|life|satisfaction|nps|occupancy|utili[sz]ation|latency|delay(?!s)"
-    "|(close|open|high|low)(?!s)"
+    "|height|weight|bmi|gpa|iq|mpg|ph|(close|open|high|low)(?!s)"
 )
 _STOCKS = (
     "pop(ulation)?|inhabitant|resident|(un)?employ(ed|ment|ee)?|head ?count|staff|fte|workforce"

@@ -37,6 +37,7 @@ _BUSY = 10
 # Single transactions are never this much like the one before.
 _CARRIED_OVER = 0.7
 BY_DATE = ("quarter", "year")
+_MANY_SERIES = 10
 
 
 @frozen
@@ -62,7 +63,7 @@ class SeriesRequest:
 class TimeSeries:
     """A measure's ``totals`` at each tick, less any ``strays``, and its value in each period.
 
-    One that ``may_be_a_flow`` is averaged only because nothing says that it adds up over time.
+    One that ``may_be_a_flow`` is averaged only because nothing says that it adds up.
     """
 
     request: SeriesRequest
@@ -345,7 +346,11 @@ def series_of(table: Table, request: SeriesRequest) -> TimeSeries:
     schedule = Schedule.of(ticks, spacing, totals.keys, request.every, request.season)
     strays = every.only(~kept)
     series = TimeSeries(request, measure, schedule, ticks, grouping, totals, strays, used, folded)
-    if not measure.adds_up or series.adds_over_time or not series.pools_times:
+    if not measure.adds_up or series.adds_over_time:
+        return series
+    # Fractions for each of many places are as likely rates as amounts.
+    is_wide = np.median(totals.sums[0]) >= _MANY_SERIES and (totals.sums[1].round(6) % 1).any()
+    if not (series.pools_times or (is_wide and series.adds_over_time is None)):
         return series
     # The mean of a flow is still a true figure, where the sum of a level is none.
     averaged = replace(measure, statistic="mean")

@@ -146,8 +146,8 @@ def doubted_sum(series: TimeSeries) -> Iterator[Finding]:
     if series.may_be_a_flow:
         name = str(series.measure.name)
         message = (
-            f"{name} is averaged over time, since it may be a level or a stock. If it adds up over "
-            f"time, as sales do, give {option('statistic', 'sum')}."
+            f"{name} is averaged, since it may be a rate, a level or a stock. If it adds up, "
+            f"as sales do, give {option('statistic', 'sum')}."
         )
         yield Finding("level_or_flow", "caution", message, (name,))
 

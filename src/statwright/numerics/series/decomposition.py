@@ -15,6 +15,7 @@ from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.numerics.arrays import Floats, Ints, power_of_two_above
 from statwright.numerics.series.noise import NoisyFit, differencing_gain, filtered, p_of_best
+from statwright.numerics.series.outline import cycle_in
 from statwright.numerics.series.scales import PowerScale
 from statwright.numerics.series.seasons import wave_counts, waves
 
@@ -181,14 +182,16 @@ def _with_seasons(
 
 
 def _with_events(model: SeriesModel) -> SeriesModel:
-    best_break = np.inf
+    # No kind of noise swings regularly, so a steep side of such a swing would pass for a break.
+    swings = not model.harmonics and cycle_in(model.fitted_values)
+    best_break, most_breaks = np.inf, 0 if swings else MOST_BREAKS
     for _ in range(_MOST_ROUNDS):
         if model.fit.is_exact or model.fit.df < FEWEST_FOR_EVENTS - 2:
             break
         spikes = _spikes(model) if 10 * len(model.spikes) < len(model.times) else []
-        kinds: list[EventKind] = ["level", "slope"] if len(model.breaks) < MOST_BREAKS else []
-        # The search for breaks is the slow one, so it waits while spikes far outdo its last find.
-        is_far = len(model.times) > _LONG and spikes and spikes[0][0] > 1.5 * best_break
+        kinds: list[EventKind] = ["level", "slope"] if len(model.breaks) < most_breaks else []
+        # The search for breaks is the slow one, so it waits while spikes outdo its last find.
+        is_far = len(model.times) > _LONG and spikes and spikes[0][0] > best_break
         if (event := _first_clear(model, spikes[:1]) if is_far else None) is None:
             breaks = [best for kind in kinds for best in _best_break(model, kind)]
             best_break = max((ratio for ratio, _ in breaks), default=0)

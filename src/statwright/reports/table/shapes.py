@@ -138,7 +138,7 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
     numbers = [n for n in focus.measured if table.column(n).type == "number"]
     numbers = [n for n in numbers if n not in rows.built.stand_ins and time_part(n) != "number"]
     numbers = [n for n in numbers if len(table.tally(n)) >= FEWEST_SHOWN and not is_code(n)]
-    numbers = [n for n in numbers if not (n in focus.twins or rows.built.sources_of(n))]
+    numbers = [name for name in numbers if not rows.built.sources_of(name)]
     families: dict[str, list[str]] = {}
     for name in (name for name in numbers if words.words_of(name) not in _UNNAMED):
         families.setdefault(words.words_of(name), []).append(name)
@@ -148,7 +148,9 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
         alike = max(
             [[], *(own for own in families.values() if 2 * len(own) > len(numbers))], key=len
         )
-    pair = [n for n in numbers if not is_occasion(n)] * (len(focus.measured) <= _MOST_LISTED)
+    alike = alike if len(alike) > 2 else [name for name in alike if name not in focus.twins]
+    pair = [n for n in numbers if not (is_occasion(n) or n in focus.twins)]
+    pair *= len(focus.measured) <= _MOST_LISTED
     is_paired = (
         len(alike) < 2 and len(pair) == 2 and subject in pair and not earlier_form(subject, pair)
     )

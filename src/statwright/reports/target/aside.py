@@ -182,6 +182,9 @@ def _echoes(
             found |= dict.fromkeys({*rule.columns} - {target}, f"it is a near-copy of {target}")
     for rule in (r for r in rows.built.rules if r.kind == "ranges" and r.column == target):
         found[rule.sources[0]] = f"{target} is cut from it"
+    for rule in (r for r in rows.built.rules if r.kind == "hierarchy" and r.column == target):
+        if not (rule.detail or rows.sample.columns[rule.sources[0]].is_labelled):
+            found[rule.sources[0]] = rule.in_words
     for name in names:
         if source := next((n for n in (target, *made) if n in rows.built.sources_of(name)), None):
             found[name] = f"it is worked out from {source}"

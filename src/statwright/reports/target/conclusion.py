@@ -30,6 +30,8 @@ def _set_aside(evidence: TargetEvidence) -> str:
             return f"{rule.in_words}, so {listed} {was} set aside."
     if aside.leaked and not aside.made_with:
         how = words.agree(len(names), "gives {} away", "give {} away")
+    elif aside.made_with and {*names} - {*aside.made_with}:
+        how = "are too close to {} to explain it"
     elif aside.made_with:
         how = words.agree(len(names), "is", "are") + " tied to {} by construction"
     else:
