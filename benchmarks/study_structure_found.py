@@ -27,9 +27,10 @@ first run. Each table is read as CSV, without its row names.
 
 A role on which the labels say that statisticians would differ counts neither as right nor as
 wrong. A table's units count as found if any of them is, and a time that only orders each unit's
-own rows counts as found with its unit. A series with no column of times cannot be found, and is not
-counted. For the questions, each table is asked about 12 random pairs of a number and another
-column. No table of the sample has sampling weights.
+own rows counts as found with its unit. A series with no column of times is not counted as a
+role, though it gets a question, and most questions are of that kind. That rule came later, and was
+tried on all of the package's short tables. For the questions, each table is asked about 12 random
+pairs of a number and another column. No table of the sample has sampling weights.
 
 The last line is for simulated tables of 30 to 3,000 independent rows. Each has 4 to 14 columns
 drawn from amounts, ages, counts, ratings, years, dates, keys, and categories of 2 to 25 levels,

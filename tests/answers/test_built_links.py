@@ -303,3 +303,23 @@ def test_an_hourly_series_tells_its_daily_round_and_names_its_daily_means(rng):
     said = opening(data | {"load": 50 + 30 * (hour == 17) + rng.normal(0, 3, 1440)})
     assert "Within a day, load is highest around 17:00" in said
     assert "Its average for a day was highest" in said
+
+
+@pytest.mark.parametrize("target", [None, "rate"])
+def test_a_standard_error_neither_predicts_nor_explains(rng, target):
+    is_rural = rng.random(300) < 0.5
+    rate = rng.normal(50, 6, 300) + 8 * is_rural
+    data = {"area": np.where(is_rural, "rural", "urban"), "rate": rate.round(1)}
+    error = (rate / 50 * (1 + is_rural) + rng.normal(0, 0.1, 300)).round(2)
+    said = opening(data | {"SE": error}, target)
+    assert "where area is rural" in said
+    assert "SE" not in said
+
+
+def test_a_label_of_one_unit_does_not_hide_its_column(rng):
+    school = np.repeat(np.arange(30), 30)
+    kind = rng.choice(["a", "b", "c"], 900).astype("<U4")
+    kind[:2], kind[-2:] = "rare", "odd"
+    score = rng.normal(size=30)[school] + 2 * (kind == "b") + rng.normal(size=900)
+    found = sw.report({"school": school, "kind": kind, "y": score}, target="y", predict=False)
+    assert [row["column"] for row in found.tables["associations"] if row["supported"]] == ["kind"]

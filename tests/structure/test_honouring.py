@@ -88,3 +88,37 @@ def test_gaps_in_the_first_rows_and_unchanging_outcomes_hide_no_unit(pupils):
     assert honoured(sw.read(gapped), Inquiry(["y"], ["private"])).structure.cluster == "school"
     same = rows.select(id="school", private="private", y=pl.col("y").mean().over("school"))
     assert honoured(sw.read(same), Inquiry(["y"], ["private"])).structure.cluster == "id"
+
+
+@pytest.fixture(scope="module")
+def walks():
+    steps = np.random.default_rng(2).normal(size=(2, 150))
+    return pl.DataFrame({"output": steps[0].cumsum(), "rates": steps[1].cumsum()})
+
+
+def test_series_with_no_times_are_a_question(walks):
+    with pytest.raises(sw.StatwrightError, match="no column gives the time"):
+        sw.correlate(walks, "output", "rates")
+    assert not sw.report(walks).tables["relationships"]
+    assert "row_order" in codes(sw.audit(walks))
+    plain = sw.correlate(walks, "output", "rates", structure=False)
+    assert plain.estimate == pytest.approx(np.corrcoef(walks.to_numpy().T)[0, 1])
+
+
+def test_series_with_numbered_rows_are_related_by_their_changes(walks):
+    found = sw.correlate(walks.with_row_index("obs", 1), "output", "rates")
+    timed = sw.correlate(walks.with_row_index("time", 1), "output", "rates")
+    assert "time_series" in codes(found)
+    assert (found.estimate, found.p_value) == (timed.estimate, timed.p_value)
+    changes = np.corrcoef(np.diff(walks.to_numpy().T))[0, 1]
+    assert found.estimate == pytest.approx(changes, abs=0.01)
+
+
+@pytest.mark.parametrize("noise", [0.01, 0.1, 0.3])
+def test_rows_that_are_only_sorted_by_size_are_independent(noise):
+    rng = np.random.default_rng(3)
+    for _ in range(10):
+        size = np.sort(rng.normal(0, 1.5, 80))
+        data = {name: np.exp(size + noise * rng.normal(size=80)) for name in ("cost", "staff")}
+        table = sw.read({"row": np.arange(80), "area": np.exp(size), **data})
+        assert honoured(table, Inquiry(["cost"], ["staff"])).structure.is_plain

@@ -19,6 +19,7 @@ _SUPPOSING = "If the rows were independent, complete and of equal weight"
 _IN_DOUBT = {
     "clustered": "rows with the same {} may belong together",
     "time_series": "the rows may be a series in {}",
+    "row_order": "{} may be a series in the order of the rows",
     "censored": "{} may be cut short in some rows",
     "survey_weights": "{} may be a sampling weight",
 }

@@ -69,6 +69,7 @@ _OF_CHECKS: dict[Code, str] = {
     "censored": "A duration is cut short in some rows.",
     "clustered": "Rows with the same {names} belong together.",
     "survey_weights": "The rows stand for different numbers of the population.",
+    "row_order": "The rows may follow one another in time, going by {names}.",
     "time_series": "The rows follow one another in time, by {names}.",
 }
 _OF_MODELS: dict[Code, str] = {

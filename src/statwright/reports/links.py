@@ -8,6 +8,7 @@ from dataclasses import replace
 from math import copysign, expm1, isfinite, isnan, log1p, sqrt
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from statwright.core.errors import StatwrightError
@@ -70,6 +71,8 @@ def link_of(rows: ReportRows, table: Table, plain: Relationship, outcome: str) -
     own = rows.honouring(table, [outcome], [other])
     if not (own.doubts or own.table.structure.cluster):
         own = replace(own, findings=[*own.findings, *_doubts_of_traits(rows, [outcome, other])])
+    if any(doubt.code == "row_order" for doubt in own.doubts):
+        return Link(own, replace(plain, statistic=0.0), plain)
     granted = [rows.honouring(table, [outcome], [other], own.doubts)] if own.doubts else []
     found, *doubted = table.map_together(lambda t: tested(t, plain, outcome), [own, *granted])
     if not (found and doubted):
@@ -163,7 +166,7 @@ class LinkModel:
                 outcome,
                 predictor,
                 label,
-                min(FittedGroups(fit).test().p_value * len(each), 1.0),
+                min(_p_value_of(fit, table, predictor) * len(each), 1.0),
             )
             for fit, label in each
         )
@@ -176,6 +179,20 @@ class LinkModel:
     def sign(self, table: Table) -> float:
         kinds = {table.column(name).type for name in (self.outcome, self.predictor)}
         return 1.0 if "category" in kinds else copysign(1.0, first_slope(self.fit).value)
+
+
+def _p_value_of(fit: Fit, table: Table, predictor: str) -> float:
+    """A group in very few units leaves no joint test, so each is then set against the largest."""
+    groups, levels = FittedGroups(fit), table.column(predictor).levels
+    p_value = groups.test().p_value
+    if not (isnan(p_value) and levels) or table.structure.time:
+        return p_value
+    largest, each = levels[int(table.tally(predictor).commonest.value)], np.eye(len(groups.labels))
+    if largest not in groups.labels:
+        return p_value
+    at = groups.labels.index(largest)
+    gaps = [groups.estimate(own - each[at]).p_value() for own in np.delete(each, at, axis=0)]
+    return float(np.fmin.reduce(gaps)) * len(gaps)
 
 
 def panel_units(roles: Structure, names: Sequence[str]) -> tuple[str, ...]:

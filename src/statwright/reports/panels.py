@@ -214,7 +214,11 @@ class Panel:
                 yield said and said + some + aside
 
     def _said(self, value: float) -> str:
-        return with_unit(self.column, value, float(np.nanstd(self.values)))
+        return with_unit(self.column, value, self._spread)
+
+    @lazy
+    def _spread(self) -> float:
+        return float(np.nanstd(self.values))
 
     def _levels(self, by: str, labels: list[str], names: list[str], lines: Floats) -> str:
         name, means = self.column.name, np.nanmean(lines, axis=1)

@@ -9,6 +9,7 @@ from statwright.charting.common import shown
 from statwright.core import words
 from statwright.methods.association import Relationship
 from statwright.methods.structure.names import time_part
+from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint, ProfileSpan
 from statwright.table.column import Column
 
@@ -159,6 +160,8 @@ def _of_shape(profile: Profile) -> str:
             for p in rest
         )
         return f"{subject} is {words.listing([where(first, name), *others])}{thin}."
+    if (fewest := min(low.n, high.n)) < FEWEST_SHOWN:
+        thin = f", though one of those has only {fewest} rows"
     return f"{subject} runs from {with_equals(low, name)}, up to {with_equals(high)}{thin}."
 
 

@@ -40,6 +40,7 @@ from statwright.reports.privacy import has_rare_labels
 from statwright.reports.rates import POPULATION
 from statwright.reports.records import ReportRequest, point
 from statwright.reports.subject import far_candidates
+from statwright.reports.subject_names import is_an_error
 from statwright.table.periods import first_days, spoken_day
 from statwright.table.structure import Structure
 from statwright.table.table import Table
@@ -204,7 +205,9 @@ class ReportRows:
     def is_plain(self) -> bool:
         """Whether no link can need more than a test of independent rows."""
         found = self.found
-        return self.roles.is_plain and not (found.units or found.axis or found.weights)
+        return self.roles.is_plain and not (
+            found.units or found.axis or found.weights or found.carried
+        )
 
     @property
     def doubts(self) -> list[Finding]:
@@ -303,10 +306,12 @@ class ReportRows:
         units = {name for unit in self.found.units for name in unit.names}
         # Plant 1 of each treatment is no one plant.
         apart = (n for n in self._numbered_kinds if is_key(n) and unit_hint(n) == "individual")
+        errors = [n for n, own in measurements(self.sample).items() if is_an_error(n, own)]
         said: dict[str, Sequence[str | None]] = {
             "it is a code": [*codes_of_rows(self.sample), *(n for r in keys for n in r.columns)],
             "it is a date, written as a number": day_numbers(self.sample),
             "it only tells when the rows were saved": stamps_of_saving(self.sample),
+            "it is the error of another figure": errors,
             "it says again what the age does": list(births),
             "it is a time within the follow-up": self._times_within,
             "it only numbers the rows": self._row_numbers,

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from statwright.core.words import words_of
 from statwright.methods.restating import timing
 from statwright.methods.series.quantities import is_a_level
+from statwright.numerics.arrays import Floats
 from statwright.table.column import Column
 
 _AMOUNTS = "sale/s revenue/s turnover amount amt spend spending payment/s charge/s takings"
@@ -57,7 +58,8 @@ _SETTINGS = (
 )
 _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 _BARE = str.maketrans("", "", "aeiou")
-_BOUNDS = "hi lo lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci se stderr moe prse"
+_BOUNDS = "hi lo lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci"
+_ERRORS = "se stderr/or standarderror moe marginoferror prse"
 _QUANTILE = re.compile(r"\bp(25|75|\d\dth)\b|percentile|quartile")
 _NOT_GIVEN = "age blood ethnic income prior previous"
 _BASES = (
@@ -146,7 +148,13 @@ def names_quantities(name: str) -> bool:
 
 def is_bound(name: str) -> bool:
     """Whether a column is named as an end of another's interval, or as its error."""
-    return has_word(_BOUNDS, name) > 0.5 or bool(_QUANTILE.search(name.lower()))
+    is_named = has_word(f"{_BOUNDS} {_ERRORS}", name) > 0.5
+    return is_named or bool(_QUANTILE.search(name.lower()))
+
+
+def is_an_error(name: str, values: Floats) -> bool:
+    """Whole numbers under such a name may be a score, as of self-esteem."""
+    return has_word(_ERRORS, name) > 0.7 and bool((values % 1 > 0).any() > (values < 0).any())
 
 
 def is_a_change(name: str) -> bool:

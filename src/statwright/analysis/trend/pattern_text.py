@@ -24,7 +24,7 @@ def pattern_sentences(
     if pattern is None:
         return
     if pattern.is_constant:
-        yield f"It is the same in every whole {series.schedule.noun}."
+        yield f"{text.opening(series)} is the same in every whole {series.schedule.noun}."
         return
     if len(pattern.breaks) > _MOST_SAID:
         clearest = min(pattern.breaks, key=lambda one: one.p_value)

@@ -275,9 +275,9 @@ def _in_order(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRul
     years = [n for n, v in numbers.items() if 1750 <= np.nanmin(v) <= np.nanmax(v) <= 2100]
     for first, second in (*permutations(dates, 2), *permutations(years, 2)):
         early, late = _both(sample.cells(first), sample.cells(second))
-        if len(early) >= _EVIDENCE and np.mean(late < early) < 0.01 < np.mean(late > early):
-            if np.quantile(late, 0.1) < np.quantile(early, 0.95):
-                yield ColumnRule("conditional", second, (first,), detail=LATER)
+        is_later = len(early) >= _EVIDENCE and np.mean(late < early) < 0.01 < np.mean(late > early)
+        if is_later and np.quantile(late, 0.1) < np.quantile(early, 0.95):
+            yield ColumnRule("conditional", second, (first,), detail=LATER)
 
 
 def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:

@@ -25,13 +25,11 @@ _FALL = _with_word("loss lost drop fall reduction decrease decline")
 _MOVE = _with_word("diff difference improvement progress")
 _OF_ANY_MEASURE = ("rate", "ratio", "index", "level", "size", "type", "count", "share", "percent")
 _DENIALS = ("dis", "un", "non", "anti")
-_SIDES = {
-    frozenset(pair.split("/"))
-    for pair in (
-        "yes/no", "wins/losses", "won/lost", "for/against", "support/oppose", "favor/oppose", "pass/fail",
-        "passed/failed", "present/absent", "leave/remain", "dem/rep", "dem/gop", "urban/rural",
-    )
-}  # fmt: skip
+_PAIRS = (
+    "yes/no wins/losses won/lost for/against support/oppose favor/oppose pass/fail passed/failed "
+    "present/absent leave/remain dem/rep dem/gop urban/rural"
+)
+_SIDES = {frozenset(pair.split("/")) for pair in _PAIRS.split()}
 _FORM = "(?:high|low|max|min|avg|mean|total|tot|net|gross|raw|adj)"
 _BACKGROUND = _with_word(
     "(?:[fmh]|mth|mom|dad)?age sex gender year born birth mother father parents? parental "

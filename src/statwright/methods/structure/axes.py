@@ -13,6 +13,7 @@ from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import serial_correlation
 from statwright.numerics.arrays import Floats
+from statwright.numerics.slopes import midranks
 from statwright.table.time_axis import (
     Clock,
     TimeAxis,
@@ -25,6 +26,7 @@ from statwright.table.time_axis import (
 _FEWEST_PERIODS, _FEWEST_IN_PANEL, _FEWEST_UNEVEN = 10, 4, 20
 _MOST_KEYS, _MOST_CLOCKS = 12, 8
 _BEYOND_CHANCE, _LONG_SEASON = 4.5, 26
+_WANDERS, _TURNS_BACK = 0.75, -0.25
 _YEARS = (1000, 2200)
 _ENDS: dict[TimePart, tuple[int, int]] = {
     "year": _YEARS,
@@ -75,6 +77,33 @@ def find_axis(glimpse: Glimpse) -> FoundAxis | None:
                 )
                 return replace(found, restated=tuple(restated))
     return None
+
+
+def carried_down(glimpse: Glimpse) -> tuple[str, ...]:
+    """The numbers that wander from row to row as series do, if most do and no column has the time.
+
+    In rows that are only sorted by size, a long step up in rank is mostly followed by one down.
+    """
+    if not _FEWEST_UNEVEN <= glimpse.n == glimpse.n_cases or any(clocks_in(glimpse)):
+        return ()
+    numbers = (name for name, column in glimpse.columns.items() if column.type == "number")
+    varied = (n for n in numbers if glimpse.grouping(n).count >= _FEWEST_UNEVEN // 2)
+    steps = {name: np.diff(midranks(glimpse.cells(name))) for name in varied}
+    unsorted = [name for name, own in steps.items() if np.any(own < 0) and np.any(own > 0)]
+    carried = tuple(
+        name
+        for name in unsorted
+        if serial_correlation(glimpse.cells(name)) > _WANDERS and np.mean(steps[name] == 0) < 0.3
+        if serial_correlation(midranks(steps[name])) > _TURNS_BACK
+    )
+    return carried if len(carried) >= max(2, len(unsorted) / 2) else ()
+
+
+def numbered_axis(glimpse: Glimpse) -> FoundAxis | None:
+    """That of a column which goes up by one in every row, whatever it is called."""
+    numbers = (name for name, own in glimpse.series.items() if own.dtype.is_numeric())
+    running = (name for name in numbers if (glimpse.series[name].diff()[1:] == 1).all())
+    return next((named_axis(glimpse, name, None) for name in running), None)
 
 
 def named_axis(glimpse: Glimpse, name: str, cluster: str | None) -> FoundAxis:
@@ -138,7 +167,7 @@ def clocks_in(glimpse: Glimpse) -> Iterator[Clock]:
 def _counts_rounds(
     glimpse: Glimpse, names: dict[TimePart, str], split: tuple[TimePart, ...]
 ) -> bool:
-    """Weeks that start from 1 and end early in every year are a season's, and not the calendar's."""
+    """Weeks that start from 1 and end early in every year are a season's, not the calendar's."""
     if "week" not in split or glimpse.columns[names["week"]].type != "number":
         return False
     weeks = glimpse.grouping(names["week"]).values

@@ -6,7 +6,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from statwright.core.frozen import frozen
-from statwright.methods.structure.axes import FoundAxis, find_axis
+from statwright.methods.structure.axes import FoundAxis, carried_down, find_axis, numbered_axis
 from statwright.methods.structure.durations import FoundDuration, find_durations
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.names import time_part
@@ -23,13 +23,17 @@ _TENURE = re.compile("tenure|churn", re.IGNORECASE)
 
 @frozen(eq=False)
 class FoundStructure:
-    """The roles that are evident or in doubt. Which of them matter depends on the question."""
+    """The roles that are evident or in doubt. Which of them matter depends on the question.
+
+    The ``carried`` columns look like series, in a table that has no column of times.
+    """
 
     glimpse: Glimpse
     units: tuple[Unit, ...] = ()
     axis: FoundAxis | None = None
     durations: tuple[FoundDuration, ...] = ()
     weights: FoundWeights | None = None
+    carried: tuple[str, ...] = ()
 
     @property
     def evident_units(self) -> list[Unit]:
@@ -98,7 +102,7 @@ def _with_inherited(own: FoundStructure, whole: FoundStructure) -> FoundStructur
     durations = tuple(one for one in whole.durations if {*one.follow_up.columns} <= held)
     weights = whole.weights if whole.weights and whole.weights.column in held else None
     ordered = tuple(sorted(units, key=lambda unit: unit.count))
-    return FoundStructure(glimpse, ordered, own.axis, durations or own.durations, weights)
+    return replace(own, units=ordered, durations=durations or own.durations, weights=weights)
 
 
 def _found_in(glimpse: Glimpse) -> FoundStructure:
@@ -113,7 +117,10 @@ def _found_in(glimpse: Glimpse) -> FoundStructure:
     durations = find_durations(glimpse, tuple(times))
     # A pupil's number within a school is no unit, and is left as it is.
     seen = apart if any(unit.numbered_in for unit in units) else glimpse
-    return FoundStructure(seen, tuple(units), axis, tuple(durations), find_weights(glimpse))
+    weights, carried = find_weights(glimpse), () if evident else carried_down(glimpse)
+    if carried and (axis := numbered_axis(glimpse)):
+        carried = ()
+    return FoundStructure(seen, tuple(units), axis, tuple(durations), weights, carried)
 
 
 def _called_as_in(axis: TimeAxis, unit: Unit) -> Unit:

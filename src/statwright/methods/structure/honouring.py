@@ -167,8 +167,12 @@ def _time(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Structur
     if inquiry.time and not (own and own.axis.columns == (inquiry.time,)):
         glimpse = found.glimpse if found.glimpse.columns else Glimpse.of(table, [inquiry.time])
         own = named_axis(glimpse, inquiry.time, roles.cluster)
-    elif own is None or ("time" in inquiry.settled and not inquiry.time):
+    elif "time" in inquiry.settled and not inquiry.time:
         return roles, []
+    elif own is None:
+        is_open = bool(found.carried) and not roles.cluster
+        matters = is_open and stakes.drift_together(found.glimpse, inquiry.pairs)
+        return roles, [text.order_doubt(found.carried)] if matters else []
     elif not (own.is_evident or inquiry.time):
         matters = stakes.order_matters(found.glimpse, inquiry.pairs, own.axis)
         return roles, [text.axis_doubt(own)] * matters

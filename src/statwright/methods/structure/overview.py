@@ -17,6 +17,7 @@ from statwright.table.table import Table
 _CALLED = {
     "clustered": "rows belong together",
     "time_series": "time axis",
+    "row_order": "series without times",
     "censored": "time that is cut short",
     "survey_weights": "sampling weight",
 }
@@ -70,6 +71,9 @@ def _roles(table: Table, found: FoundStructure) -> Iterator[ShownRole]:
             text.axis_evidence(own),
         )
         yield ShownRole("time_series", own.axis.columns, own.is_evident, claim, why, own.n_periods)
+    if carried := found.carried:
+        claim = "The rows may form a time series, though no column gives the time"
+        yield ShownRole("row_order", carried, False, claim, text.order_evidence(carried))
     for one in found.durations:
         names, verb = tuple(one.follow_up.columns), "is" if one.is_evident else "may be"
         claim = f"{names[0]} {verb} cut short in some rows"

@@ -1,7 +1,7 @@
 """Whether a role that is in doubt would change the answer, by a rough slope in the glimpse."""
 
 from collections.abc import Callable, Sequence
-from math import inf, sqrt
+from math import inf, prod, sqrt
 
 import numpy as np
 
@@ -81,6 +81,13 @@ def order_matters(glimpse: Glimpse, pairs: Pairs, axis: TimeAxis) -> bool:
         return slope.is_changed_by((1 + carried) / max(1 - carried, 1e-9))
 
     return _any_pair(glimpse, pairs, changes)
+
+
+def drift_together(glimpse: Glimpse, pairs: Pairs) -> bool:
+    """By Bartlett's formula, in the order of the rows. The correlations of both columns count."""
+    seen = (pair for pair in pairs[:_MOST_PAIRS] if {*pair} <= {*glimpse.columns})
+    shared = (prod(serial_correlation(glimpse.scores(name)) for name in pair) for pair in seen)
+    return any(1 + both >= _SOMETIMES * (1 - both) for both in shared)
 
 
 def weights_matter(glimpse: Glimpse, pairs: Pairs, weights: str) -> bool:

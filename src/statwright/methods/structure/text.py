@@ -133,6 +133,17 @@ def axis_doubt(found: FoundAxis) -> Finding:
     return _asked("time_series", found.axis.columns, question, why, option("time", name))
 
 
+def order_evidence(carried: tuple[str, ...]) -> str:
+    return f"{words.listing(carried, most=3)} carry over from each row to the next"
+
+
+def order_doubt(carried: tuple[str, ...]) -> Finding:
+    question = "Are the rows a series in time, though no column gives the time?"
+    why = f"It seems so, since {order_evidence(carried)}, and the answer depends on it."
+    yes = "the table a column of dates, or one called time that numbers the rows"
+    return _asked("row_order", carried, question, why, yes)
+
+
 def duration_evidence(found: FoundDuration) -> str:
     own = found.follow_up
     if found.n_at_end:

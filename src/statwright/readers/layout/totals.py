@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 import numpy as np
@@ -69,9 +70,15 @@ def totals_in(body: Body, valued: dict[int, CellKind], headers: Sequence[str]) -
         return []
     labels = [at for at in range(body.grid.width) if not at or at not in valued][:_LABEL_COLUMNS]
     if len(body) > MOST_ROWS:
-        if not _has_signs(body, ends, columns, labels):
+        # A long table is added up only if its first or last rows have a total's name or size.
+        closing = list(takewhile(_is_summary, ends[:count:-1]))
+        is_sized = _has_large_end(ends[: len(ends) - len(closing)], columns)
+        if not (closing or is_sized or _has_named_end(body, labels)):
             return []
-        labels *= sum(body.ask(_count_named, tuple(labels))) <= MOST_ROWS
+        n_named = sum(body.ask(_count_named, tuple(labels)))
+        labels *= n_named <= MOST_ROWS
+        if not is_sized and n_named <= sum(bool(TOTAL.fullmatch(_label_of(r))) for r in closing):
+            columns = [one for one in columns if any(row[one.at] for row in closing)] or columns
     with np.errstate(all="ignore"):
         search = _Search(body, Ledger.of(body, columns, labels, _NAMING), ends, valued, headers)
         search.find_subtotals()
@@ -85,14 +92,12 @@ def _count_named(rows: BodyRows, labels: Sequence[int]) -> int:
     return len(labels_in(rows, labels, _NAMING))
 
 
-def _has_signs(
-    body: Body, ends: Sequence[Row], columns: Sequence[NumberColumn], labels: Sequence[int]
-) -> bool:
-    """A long table is added up only if its first or last rows have a total's name or size."""
+def _has_named_end(body: Body, labels: Sequence[int]) -> bool:
     edges = range(body.grid.view), range(len(body) - END_ROWS, len(body))
-    named = (any(body.ask(_count_named, tuple(labels), within=edge)) for edge in edges)
-    if _is_summary(ends[-1]) or any(named):
-        return True
+    return any(any(body.ask(_count_named, tuple(labels), within=edge)) for edge in edges)
+
+
+def _has_large_end(ends: Sequence[Row], columns: Sequence[NumberColumn]) -> bool:
     for column in columns:
         sizes = np.nan_to_num(abs(column.read(pl.Series([row[column.at] for row in ends]))))
         if max(sizes[0], sizes[-1]) > END_ROWS * sizes[1:-1].max() > 0:

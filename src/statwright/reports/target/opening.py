@@ -247,14 +247,14 @@ def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
 
 
 def _limit(evidence: TargetEvidence) -> list[Text]:
-    target, treatment = evidence.target, evidence.choice.treatment
+    target, treatment, story = evidence.target, evidence.choice.treatment, evidence.story
     if evidence.story.counts_cases:
         text = "Each link is of two columns alone, and may change with a third held fixed."
     elif treatment in evidence.told:
         text = f"These are associations, unless {treatment} was assigned at random."
     elif evidence.supported or evidence.profiles or evidence.if_so:
         text = f"These are associations, and do not show what would change {target}."
-    elif evidence.story.points or evidence.story.is_over_time or evidence.story.closing:
+    elif story.points or story.is_over_time or story.closing or evidence.rows.doubts:
         return []
     else:
         text = f"What {target} depends on may not be among these columns."
