@@ -209,9 +209,9 @@ def test_data_that_change_or_move_are_noticed(visit, write, tmp_path):
     user = visit(path)
     user.ask("x")
     expect(user.page.locator(".entry .conclusion")).to_be_visible()
-    user.page.wait_for_function(
-        "async () => (await import('./store.js')).state.project.files['t.csv'].sha256"
-    )
+    # A promise counts as true at once, so the wait must be on a plain value.
+    store = user.page.evaluate_handle("import('./store.js')")
+    user.page.wait_for_function("store => store.state.project.files['t.csv'].sha256", arg=store)
     path.write_text("x\n1\n2\n6\n31\n")
     user.sees("t.csv has changed since")
     user.sees("4 rows")
