@@ -5,7 +5,7 @@ This loads the models, so a report on independent rows does without it.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from math import copysign, expm1, isfinite, isnan, log1p, sqrt
+from math import copysign, expm1, isfinite, isnan, log1p, prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,9 @@ from statwright.core.frozen import frozen
 from statwright.methods.association import FEWEST_UNUSUAL, Measure, Relationship, counts_of
 from statwright.methods.changes import changes_of
 from statwright.methods.relations import FittedGroups, first_slope
+from statwright.methods.restating.sample import rank_correlations
+from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.likeness import serial_correlation
 from statwright.methods.structure.text import unit_doubt
 from statwright.methods.survival.life_table import LifeTable
 from statwright.methods.survival.log_rank import LogRankSums
@@ -34,6 +37,7 @@ from statwright.numerics.distributions import ChiSquare
 from statwright.numerics.estimates import JointTest
 from statwright.numerics.fold import Fold, InCompleteRows
 from statwright.numerics.moments import MomentsOf
+from statwright.numerics.slopes import midranks
 from statwright.reports.rows import Honouring, ReportRows
 from statwright.reports.weighted import UnderWeights
 from statwright.table.column import Column
@@ -72,7 +76,7 @@ def link_of(rows: ReportRows, table: Table, plain: Relationship, outcome: str) -
     if not (own.doubts or own.table.structure.cluster):
         own = replace(own, findings=[*own.findings, *_doubts_of_traits(rows, [outcome, other])])
     if any(doubt.code == "row_order" for doubt in own.doubts):
-        return Link(own, replace(plain, statistic=0.0), plain)
+        return Link(own, _in_row_order(rows.found.glimpse, plain), plain)
     granted = [rows.honouring(table, [outcome], [other], own.doubts)] if own.doubts else []
     found, *doubted = table.map_together(lambda t: tested(t, plain, outcome), [own, *granted])
     if not (found and doubted):
@@ -81,6 +85,18 @@ def link_of(rows: ReportRows, table: Table, plain: Relationship, outcome: str) -
     if if_so is None or if_so.estimate * found.estimate < 0:
         return Link(own, replace(found, statistic=0.0), found)
     return Link(own, max(found, if_so, key=lambda pair: pair.p_value), found)
+
+
+def _in_row_order(glimpse: Glimpse, plain: Relationship) -> Relationship:
+    """A link stands in either reading only if the changes from row to row bear it out."""
+    steps = [midranks(np.diff(glimpse.scores(name))) for name in (plain.x, plain.y)]
+    rho, n = rank_correlations(steps)[0, 1], np.sum(~np.isnan(sum(steps)))
+    if not abs(rho) > 0 or (plain.measure == "spearman" and rho * plain.estimate < 0):
+        return replace(plain, statistic=0.0)
+    # Bartlett's variance for a correlation of two series.
+    shared = max(prod(map(serial_correlation, steps)), 0)
+    p_value = ChiSquare(1).sf(rho**2 * n * (1 - shared) / (1 + shared))
+    return _with_p_value(plain, max(p_value, plain.p_value), plain.strength**2)
 
 
 def _doubts_of_traits(rows: ReportRows, names: Sequence[str]) -> list[Finding]:
