@@ -19,10 +19,11 @@ from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.numerics.binomial import wilson
 from statwright.numerics.distributions import Estimate, StudentT
+from statwright.reports.bins import ProfileSpan, in_bins
 from statwright.reports.links import as_days, with_indicator
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import contrast, subject_of, with_unit
-from statwright.reports.profiles import Profile, ProfilePoint, ProfileSpan, in_bins
+from statwright.reports.profiles import Profile, ProfilePoint
 from statwright.reports.series_effects import SeriesEffect
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table

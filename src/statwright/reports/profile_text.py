@@ -9,8 +9,9 @@ from statwright.charting.common import shown
 from statwright.core import words
 from statwright.methods.association import Relationship
 from statwright.methods.structure.names import time_part
+from statwright.reports.bins import ProfileSpan
 from statwright.reports.privacy import FEWEST_SHOWN
-from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint, ProfileSpan
+from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint
 from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3

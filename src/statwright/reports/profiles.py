@@ -8,12 +8,11 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from statwright.charting.common import MOST_TOLD, Groups, grouped, shown, tallies
-from statwright.core import words
+from statwright.charting.common import MOST_TOLD, Groups, grouped, tallies
 from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.in_step import in_step
-from statwright.methods.association import Relationship, binned, even_cuts
+from statwright.methods.association import Relationship
 from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_occasion, unit_hint
@@ -22,6 +21,7 @@ from statwright.numerics.moments import MomentsOf
 from statwright.numerics.quantiles import median
 from statwright.numerics.slopes import midranks
 from statwright.numerics.tally import Tally, TallyOf
+from statwright.reports.bins import ProfileSpan, in_bins
 from statwright.reports.codes import names_kinds
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.records import STRONG_SKEW
@@ -30,33 +30,15 @@ from statwright.table.events import event_of
 from statwright.table.table import Table
 
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
-_MOST_STEPS, _MOST_POOLED, _LONG, _Z = 12, 40, 2000, 1.96
-_LEAST_SIDE, _STEADY, _GROUPED, MOST_LISTED = 0.07, 0.7, 10_000, 6
+_MANY_VALUES, _LONG, _Z = 20, 20_000, 1.96
+_LEAST_SIDE, _STEADY, MOST_LISTED = 0.07, 0.7, 6
 # A chi-square on 3 degrees of freedom passes this once in a hundred times.
 _PLAIN_TURN = 11.3
-_FAR, _MOST_OF_IT, _EARLY = 1.5, 0.55, 0.25
+_MOST_OF_IT, _EARLY = 0.55, 0.25
 _UNKNOWN = re.compile("unknown|missing|unspecified|not (stated|known)|no answer")
 _NO_ANSWER = re.compile(
     rf"n/?a|not applicable|does not apply|not asked|{_UNKNOWN.pattern}|\(rare labels\)|"
 )
-
-
-@frozen
-class ProfileSpan:
-    """A label, or the values from ``first`` to ``last``, whose mean is at ``place``.
-
-    An end that is None is left open.
-    """
-
-    first: str | None
-    last: str | None
-    place: float = 0.0
-
-    @property
-    def label(self) -> str:
-        if self.first is None or self.last is None:
-            return f"{self.last} or less" if self.first is None else f"{self.first} or more"
-        return " to ".join(dict.fromkeys((self.first, self.last)))
 
 
 @frozen
@@ -130,9 +112,9 @@ class Profile:
             name: ProfilePoint(spans.get(name, ProfileSpan(name, name)), int(part.n), *own)
             for (name, part), own in zip(parts.items(), figures, strict=True)
         }
-        if is_long and whole.n <= 10 * _LONG:
+        if is_long and whole.n <= _LONG:
             points = {n: replace(p, other=parts[n].moments.mean) for n, p in points.items()}
-        elif whole.n <= 10 * _LONG and len(whole) > _MOST_POOLED / 2 and not is_ordered:
+        elif whole.n <= _LONG and len(whole) > _MANY_VALUES and not is_ordered:
             points = points if column.is_labelled else _with_medians(table, target, by, points)
         kind: Any = "share" if column.is_labelled else "median" if is_long else "mean"
         return cls(table, column, by, kind, points, is_ordered, cut, level, codes)
@@ -371,69 +353,6 @@ def _turns(sample: Glimpse, target: str, other: str) -> bool:
     line = np.corrcoef(x, y)[0, 1] ** 2
     fifths = 1 - RowGroups.of(x * 5 // (len(x) + 1)).centred(y).var() / y.var()
     return bool(fifths - line > max(line, _PLAIN_TURN / len(x)))
-
-
-def in_bins(
-    table: Table, name: str, most: int | None = None
-) -> tuple[Table, dict[str, ProfileSpan]]:
-    """An ordered column as a few groups. Of few values, only thin neighbours are pooled."""
-    column, tally = table.column(name), table.tally(name)
-    cuts = cuts_of(column, tally, most)
-    starts = np.append(tally.low, tally.value_at(tally.places_below(cuts, inclusive=True)))
-    ends = np.append(cuts, tally.high)
-    spread = float(np.diff(ends).min()) if len(cuts) else None
-
-    def said(value: float) -> str:
-        own = spread and max(spread, abs(value) / 1e6)
-        if column.type == "number" and max(tally.high, -tally.low) >= _GROUPED:
-            return words.number(value, spread=own)
-        return column.levels[int(value)] if column.is_labelled else shown(column, value, own)
-
-    def place(low: float, high: float) -> float:
-        """Among many values, a thousand order statistics give the mean closely enough."""
-        if len(tally) <= _LONG:
-            return tally.between(low, high).moments.mean
-        within = marks[(marks >= low) & (marks <= high)]
-        return float(within.mean()) if len(within) else low
-
-    marks = tally.nth(np.arange(0.5, 1000) * tally.n / 1000) if len(tally) > _LONG else ends
-    spans = {
-        str(at): ProfileSpan(said(low), said(high), place(low, high))
-        for at, (low, high) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True))
-    }
-    if column.type == "number" and len(cuts) and len(tally) > _MOST_STEPS:
-        # A far value may be an error, and would say little of its group's range if it were not.
-        few = max(tally.n // 100, 1)
-        low, high = marks[[10, -11]] if len(tally) > _LONG else tally.nth([few + 1, tally.n - few])
-        if tally.low < low - _FAR * (high - low) and low < high and starts[0] < ends[0]:
-            spans["0"] = replace(spans["0"], first=None)
-        if tally.high > high + _FAR * (high - low) and low < high and starts[-1] < ends[-1]:
-            spans[str(len(cuts))] = replace(spans[str(len(cuts))], last=None)
-    return binned(table, name, cuts), spans
-
-
-def cuts_of(column: Column, tally: Tally, most: int | None = None) -> Floats:
-    # Much may happen in the first few weeks, which wide bins would pool away.
-    is_timed = is_occasion(column.name) and 10 * len(tally) <= tally.n
-    is_stepped = (
-        column.is_labelled or is_timed or (tally.is_whole and len(tally) <= _MOST_STEPS + 4)
-    )
-    if (is_stepped and len(tally) <= _MOST_POOLED) or len(tally) <= 6:
-        steps = np.clip(tally.n // 15, 6, _MOST_STEPS + 8 * (tally.n >= _LONG or is_timed))
-        return _between_solid_groups(tally.loaded(), most or int(steps))
-    return even_cuts(tally, int(np.clip(tally.n // 8, 2, most or (10 if tally.n >= _LONG else 5))))
-
-
-def _between_solid_groups(tally: Tally, most: int) -> Floats:
-    """The smallest group joins its smaller neighbour, until all are solid and they are few."""
-    ends, sizes = tally.values.tolist(), tally.counts.tolist()
-    fewest = max(FEWEST_SHOWN, min(30, tally.n / 20), tally.n / 200)
-    while len(sizes) > 2 and (len(sizes) > most or min(sizes) < fewest):
-        at = sizes.index(min(sizes))
-        at -= at == len(sizes) - 1 or (at > 0 and sizes[at - 1] < sizes[at + 1])
-        sizes[at : at + 2] = [sizes[at] + sizes[at + 1]]
-        del ends[at]
-    return np.array(ends[:-1], np.float64)
 
 
 def event_in(column: Column, whole: Tally, parts: Sequence[Tally] = ()) -> tuple[list[float], str]:

@@ -16,8 +16,9 @@ from statwright.methods.challenge.together import fewest
 from statwright.numerics.arrays import is_known
 from statwright.numerics.slopes import midranks
 from statwright.numerics.tally import Tally
+from statwright.reports.bins import cuts_of
 from statwright.reports.privacy import FEWEST_SHOWN
-from statwright.reports.profiles import cuts_of, event_in, fewest_compared, is_long_tailed
+from statwright.reports.profiles import event_in, fewest_compared, is_long_tailed
 
 # The share of a gap that may be left if it all but vanishes, and if over half is surely lost,
 # whichever way the others are modelled; and the share that is worth a further name.

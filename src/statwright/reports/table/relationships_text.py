@@ -117,8 +117,13 @@ def _scope(found: PairSearch) -> str:
     limit = f" Only the first {MOST_COLUMNS:,} columns were searched." * bool(found.n_unsearched)
     if not found.n_pairs:
         return "No two columns have enough varying values to compare."
+    if any(own.doubts for own in found.honoured.values()):
+        limit += " Pairs that depend on the question above are left out."
     if not found.strongest:
-        return f"Of {tried}, none reaches a strength of {WEAKEST} clear of chance.{limit}"
+        return (
+            f"Of {tried}, none reaches a strength of {WEAKEST} clear of chance, unless it holds by "
+            f"construction.{limit}"
+        )
     return (
         f"The strongest of {tried} tried, without those that hold by construction. Charts leave "
         f"out a pair that stronger ones already link, unless the opening tells of it.{limit}"
