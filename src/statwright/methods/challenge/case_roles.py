@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import field, replace
 from math import isqrt, nan
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -12,12 +13,14 @@ from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.engine.sampling import drawn_positions
 from statwright.engine.series import is_gap, to_array
-from statwright.models.time_terms import TimeTerms, Timing
 from statwright.numerics.arrays import Flags, Floats, Ints, count_codes
 from statwright.numerics.slopes import Dependence
 from statwright.table.groups import group_codes
 from statwright.table.structure import Structure
 from statwright.table.table import Table
+
+if TYPE_CHECKING:
+    from statwright.models.time_terms import TimeTerms, Timing
 
 _FEWEST_DRAWN, _FEWEST_SERIES = 50, 9
 
@@ -32,13 +35,13 @@ class SeriesScale:
     """
 
     carry: float = 0.0
-    terms: TimeTerms | None = None
+    terms: "TimeTerms | None" = None
     within_periods: bool = False
     by_periods: bool = False
     within_series: bool = False
 
     @classmethod
-    def of(cls, timing: Timing | None, column: int) -> "SeriesScale":
+    def of(cls, timing: "Timing | None", column: int) -> "SeriesScale":
         """That of one column of a fit's design."""
         if timing is None:
             return cls()
