@@ -46,7 +46,7 @@ from statwright.table.structure import Structure
 from statwright.table.table import Table
 from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_years
 
-ANCHOR, _ALIKE, _MOST_ARMS = "what-a-row-is", 0.8, 8
+ANCHOR, _ALIKE, _MOST_ARMS, _FEWEST_SHARED = "what-a-row-is", 0.8, 8, 8
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
 _OF_CALENDAR = re.compile(
     r"(day|week|month)[ ._]?of[ ._]?(the[ ._]?)?(week|month|year)|[ymw]day|do[yw]|(y|yr|d)\d\d",
@@ -130,7 +130,7 @@ class ReportRows:
 
     def move_together(self, first: str, second: str, least: float = _ALIKE) -> bool:
         scores = [self.sample.scores(name) for name in (first, second)]
-        is_seen = np.sum(~np.isnan(sum(scores))) >= min(_MOST_ARMS, self.sample.n)
+        is_seen = np.sum(~np.isnan(sum(scores))) >= min(_FEWEST_SHARED, self.sample.n)
         return bool(is_seen and abs(rank_correlations(scores)[0, 1]) > least)
 
     def with_column(self, table: Table, name: str) -> Self:

@@ -122,16 +122,14 @@ class Candidates:
     def _fit(self) -> list[str]:
         """Of two forms of a column, that which people use. A leading x and y are a place."""
         copies = {n: source for n, source in self.built.stand_ins.items() if source in self._names}
-        few, many = (
-            [name for name in self._names if _could_be(self.sample, name, most_labels)]
-            for most_labels in (_MOST_LABELS, _MANY_VALUES)
-        )
+        able = [name for name in self._names if _could_be(self.sample, name, _MOST_LABELS)]
+        able = able or [name for name in self._names if _could_be(self.sample, name, _MANY_VALUES)]
         occasions = {
             u.occasion for u in self.units if u.occasion and is_even(self.sample, u.occasion)
         }
         numbers = list(measurements(self.sample, _FEW_VALUES))
         places = numbers[:2] * ([n.lower() for n in numbers[:2]] == ["x", "y"] and len(numbers) > 2)
-        fit = (name for name in few or many if name not in (*occasions, *places))
+        fit = (name for name in able if name not in (*occasions, *places))
         return [n for n in fit if n not in copies or _hinted(n) > _hinted(copies[n])]
 
     @lazy

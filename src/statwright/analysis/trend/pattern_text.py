@@ -1,7 +1,6 @@
 """The words for a series' trend, seasons, breaks and unusual periods."""
 
 from collections.abc import Iterator
-from math import floor, log10
 
 import numpy as np
 
@@ -95,10 +94,11 @@ def _drift(series: TimeSeries, pattern: Pattern, level: float) -> str:
 def _break(series: TimeSeries, one: Break) -> str:
     schedule = series.schedule
     if one.kind == "level":
-        way, when = "jumped" if one.after > one.before else "dropped", schedule.when(one.place)
+        up, when = "jumped", schedule.when(one.place)
         if one.is_gradual:
-            way, when = way.replace("jumped", "climbed"), f"around {schedule.name(one.place)}"
-        places = 2 - floor(log10(abs(one.after - one.before) or 1))
+            up, when = "climbed", f"around {schedule.name(one.place)}"
+        way = up if one.after > one.before else "dropped"
+        places = words.decimals_for(one.after - one.before or 1, 3)
         before, after = (text.amount(series, round(end, places)) for end in (one.before, one.after))
         return f"the level {way} from about {before} to {after} {when}"
     before, after = (

@@ -43,7 +43,7 @@ _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
 _TERM, _APART, _TIGHT = "a term of a model", 0.03, 0.9
 _SHUFFLED, _ROOM_AT_CUTS, _SOME_ZEROS, _AGAINST = 0.15, 0.2, 0.1, -0.5
-_MOST_DATES, _ROUNDED = 6, 0.003
+_MOST_DATES, _ROUNDED, _FOLLOWS = 6, 0.003, 0.5
 _LOGGED = re.compile("(log|ln) ")
 _COPIES = ("function", "recoding", "near_copy")
 
@@ -266,7 +266,8 @@ def _spans(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
         is_varied = len(days) >= _EVIDENCE and np.ptp(days) and np.ptp(values)
         if is_varied and unexplained(days, values) < _ROUNDED:
             closest = abs(rank_correlations([numbers[name], start, end])[0, 1:]).max()
-            yield from [ColumnRule("formula", name, pair)] * bool(closest > -_AGAINST)
+            if closest > _FOLLOWS:
+                yield ColumnRule("formula", name, pair)
 
 
 def _in_order(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:

@@ -60,10 +60,10 @@ def find_durations(glimpse: Glimpse, times: tuple[str, ...]) -> list[FoundDurati
 def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDuration]]:
     """Each possible status, with the weight of the evidence for the pair."""
     named = "plain" if glimpse.columns[duration].is_duration else hints.duration_hint(duration)
-    order = list(glimpse.columns)
+    order, timed = list(glimpse.columns), hints.timed_in(duration)
     for status in order:
         hint, shares_stem = hints.status_hint(status), hints.is_status_of(duration, status)
-        shares_stem = shares_stem or _is_time_until(glimpse, duration, status)
+        shares_stem |= timed == words_of(status) and _is_time_until(glimpse, duration, status)
         is_next = order.index(status) == order.index(duration) + 1
         if status == duration or not (
             shares_stem or hint == "plain" or (named and (hint or is_next))
@@ -86,9 +86,8 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         weight = {"plain": 2, "possible": 1, None: 0}[named] - (
             is_far and words_of(duration) in _UNITS
         )
-        weight += (2 if is_plain else 1 if hint and (is_coded or is_lettered) else 0) + 2 * (
-            going_on is not None
-        )
+        weight += 2 if is_plain else 1 if hint and (is_coded or is_lettered) else 0
+        weight += 2 * (going_on is not None)
         weight += 4 * (shares_stem and is_coded)
         # A status that is only called so may be that of an order, whose delivery took some time.
         is_doubtful = weight == 3 and (hint == "plain" or (named == "plain" and not is_far))
@@ -101,11 +100,11 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
 
 
 def _is_time_until(glimpse: Glimpse, duration: str, event: str) -> bool:
-    """A time named after a flag, as ``timechd`` is, that is far shorter where the flag is set.
+    """Of a time named after a flag, as ``timechd`` is: whether it is far shorter where that is set.
 
     Time spent on something is longer there, or else is nothing where the flag is not set.
     """
-    if hints.timed_in(duration) != words_of(event) or not _is_status(glimpse, event, many=False):
+    if not _is_status(glimpse, event, many=False):
         return False
     labels = _labels(glimpse, event)
     if (label := _event(event, labels, None)) is None:

@@ -1,7 +1,6 @@
 """What could change an answer, in words that need no option. The checks have the details."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
 
 from statwright.analysis.audit.extremes import StrayValues
 from statwright.core import words
@@ -65,9 +64,8 @@ def points(
         said[0] = f"{notable[0]} is missing in {words.percent(shares[notable[0]], 0)} of rows"
         more = f" {len(said) - 3:,} more columns have many gaps." * (len(said) > 4)
         later = (r.column for r in built.rules if r.detail == LATER and r.column in notable[:3])
-        for name in islice(later, 1):
-            more += f" An empty {name} may mean that it has not happened yet."
-        yield point(f"{words.listing(said[:3] if said[4:] else said)}.{more}", "missing")
+        pending = next((f" An empty {n} may mean that it has not happened yet." for n in later), "")
+        yield point(f"{words.listing(said[:3] if more else said)}.{more}{pending}", "missing")
     elif not due and gaps.n_complete < (1 - _NOTABLE_GAPS) * table.n:
         lacking, worst = words.percent(1 - gaps.n_complete / table.n, 0), gaps.columns[0].name
         yield point(f"{lacking} of rows lack at least one value, most often {worst}.", "missing")

@@ -98,7 +98,7 @@ class ColumnChoice:
         free = [one for one in found if one.column in factors or not is_block(one.column)]
         is_all = len(free) <= 2 + 2 * is_rate and all(o.pair.measure != "changes" for o in free)
         is_few = len(free) <= _FEW_COLUMNS * (1 + bool(leading and not rows.roles.time))
-        free += (one for one in found if one not in free and one.p_value < ERROR_RATE)
+        free += [one for one in found if one not in free and one.p_value < ERROR_RATE]
         unsure = [
             one
             for one in free

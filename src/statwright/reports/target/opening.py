@@ -248,7 +248,7 @@ def _prediction(evidence: TargetEvidence) -> Iterator[Text]:
 
 def _limit(evidence: TargetEvidence) -> list[Text]:
     target, treatment, story = evidence.target, evidence.choice.treatment, evidence.story
-    if evidence.story.counts_cases:
+    if story.counts_cases:
         text = "Each link is of two columns alone, and may change with a third held fixed."
     elif treatment in evidence.told:
         text = f"These are associations, unless {treatment} was assigned at random."
