@@ -244,6 +244,19 @@ def test_a_walk_is_not_tied_to_a_label_that_it_happens_to_separate():
     assert slope(sw.regress(rows, "y ~ x", challenge=False))["p_value"] > 0.05
 
 
+@pytest.mark.parametrize(("effect", "fewest", "most"), [(0, 0, 5), (1.4, 21, 40)])
+def test_labels_that_seldom_change_in_a_panel_keep_their_power(effect, fewest, most):
+    """The right model of benchmarks/designs.py finds 65% of these, and 80% of that is 21."""
+    rng, claims = np.random.default_rng(4), 0
+    keys = {"country": np.repeat(np.arange(20), 15), "year": np.tile(np.arange(2005, 2020), 20)}
+    for _ in range(40):
+        x, y = 2 * rng.normal(size=(2, 20, 1)) + rng.normal(size=(2, 20, 15)).cumsum(axis=2)
+        y = (y + effect * (x > 0)).ravel()
+        rows = {**keys, "x": x.ravel() > 0, "y": y > np.median(y)}
+        claims += sw.compare(rows, "y", by="x", challenge=False).p_value < 0.05
+    assert fewest <= claims <= most
+
+
 @pytest.mark.parametrize("n_misses", [0, 1])
 def test_a_label_that_a_series_separates_says_so_and_is_no_surer_than_firths_fit(n_misses):
     """By hand: for two groups, Firth's method adds a half to each cell."""

@@ -8,7 +8,7 @@ predictors, a series that is held whole may also have noise on top of that.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from math import inf, sqrt
+from math import sqrt
 from operator import add
 
 import numpy as np
@@ -37,7 +37,7 @@ Source = Callable[[Linearised], Parts[Iterable[Stretch]]]
 _MOST_STEPS, _SETTLED, _LONGEST_STEP = 60, 1e-4, 2.0
 # On a link's scale, a term that separates the outcome is kept finite by a prior this wide.
 _PRIOR_SD = 5.0
-_TRUSTED, _STILL_ALIKE, _SLACK = 0.3, 0.15, 0.5
+_TRUSTED, _STILL_ALIKE, _SLACK, _NARROWEST = 0.3, 0.15, 0.5, 0.85
 
 
 @frozen(eq=False)
@@ -94,7 +94,7 @@ def solve_serial(
         chosen = ChosenErrors(SerialErrors(float(tried[at])), at, profile.doubt(at))
     own_steps = tuple(at for at in steps if at in free and fit.model.design.regressors[at].parts)
     timing = Timing(begun.held, fit.model.estimates.values, float(tried[chosen.at]), own_steps)
-    at, model, most_sure = chosen.at, begun, inf
+    at, model, by_score = chosen.at, begun, None
     if chosen.errors.nugget:
         timing = replace(timing, beneath_noise=chosen.errors)
         profile_of, at = partial(_noisy_profile, source, chosen.errors, fit.problem), 1
@@ -105,9 +105,9 @@ def solve_serial(
         score = profile.gain(at, _all_but_slopes(model, n_levels), range(n_levels, model.n_own))
         model, profile = _iterated(model, profile, profile_of, at, n_levels)
         if is_slow and is_bare and not model.is_local:
-            most_sure = score.statistic * score.df
+            by_score = score.statistic * score.df
     solve = partial(_solution, suspects=suspects, timing=timing, is_flag=fit.problem.is_flag)
-    solved = solve(source, model, profile, at, chosen, most_sure=most_sure)
+    solved = solve(source, model, profile, at, chosen, by_score=by_score)
     may_grow = timing.on_changes and not timing.beneath_noise and solved.still_alike > _STILL_ALIKE
     if not (may_grow and model.family.is_least_squares and model.n_own > n_levels):
         return solved
@@ -254,11 +254,12 @@ def _solution(
     suspects: Suspects,
     timing: Timing,
     is_flag: bool,
-    most_sure: float = inf,
+    by_score: float | None = None,
 ) -> SerialSolution:
-    """The slopes' chi-square is held to about ``most_sure``, that of the score test.
+    """The slopes' chi-square is drawn to that which they have ``by_score``.
 
-    A slow predictor can all but separate a label that seldom changes, and leave no residuals.
+    A slow predictor can all but separate a label that seldom changes, and leave no residuals. Short
+    of that, Wald's test of a large log odds is too weak (Hauck and Donner, 1977).
     """
     n_levels, n_own = suspects.n_intercepts, model.n_own
     df, scale = profile.n - model.width, sqrt(profile.variances([at])[0])
@@ -271,7 +272,8 @@ def _solution(
     slopes = (suspects.coefficients + model.point[:n_own])[n_levels:]
     left_of_them = profile.left_over(at, _all_but_slopes(model, n_levels), range(n_levels, n_own))
     gain = float(slopes @ left_of_them @ slopes)
-    root *= sqrt(max((gain / scale**2 + _SLACK) / (most_sure + _SLACK), 1))
+    if by_score is not None:
+        root *= max(sqrt((gain / scale**2 + _SLACK) / (by_score + _SLACK)), _NARROWEST)
     root[:, :n_levels] *= chosen.of_level
     classical = Satterthwaite(values, root, df, moves=chosen.doubt[None])
     step = partial(_leftovers, chosen.errors, transform, scale)

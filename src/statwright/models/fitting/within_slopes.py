@@ -24,7 +24,7 @@ from statwright.table.column import Column
 
 NOTHING_LEFT, FEWEST_DF = 1e-8, 3
 _WANDERS, _ALL_BUT_ONE = 0.75, 1 - 1e-9
-_DISCOUNT = 3.0
+_DISCOUNT = 10.0
 
 
 @frozen
@@ -40,7 +40,7 @@ class _TrustInRows:
     start: float
 
 
-_OF_NUMBERS, _OF_FLAGS = _TrustInRows(0.25, _WANDERS, 0.0), _TrustInRows(1.0, 0.5, 1.5)
+_OF_NUMBERS, _OF_FLAGS = _TrustInRows(0.25, _WANDERS, 0.0), _TrustInRows(1.0, 0.0, 1.5)
 
 
 def with_levels_named(problem: Problem) -> Problem:
