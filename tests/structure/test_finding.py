@@ -76,6 +76,18 @@ def test_a_unit_may_be_called_anything(label):
     assert roles(clustered(np.random.default_rng(1), [25] * 12, label)) == {"units": ["k"]}
 
 
+@pytest.mark.parametrize(("label", "is_unit"), [("{0}/{1}", True), ("{2}-{3}", False)])
+def test_whole_plots_may_be_named_by_two_numbers_but_bands_are_no_units(label, is_unit):
+    plot = np.repeat(np.arange(12), 4)
+    rows = {
+        "y": np.random.default_rng(1).normal(size=48),
+        "bath": [f"bath {n // 3}" for n in plot],
+        "position": np.tile(np.arange(1, 5), 12),
+        "k": [label.format(n // 3 + 1, n % 3 + 1, 10 * n, 10 * n + 9) for n in plot],
+    }
+    assert roles(rows) == ({"units": ["k"]} if is_unit else {})
+
+
 def test_units_of_unequal_size_are_found_though_they_are_numbered_by_size():
     assert roles(clustered(np.random.default_rng(2), range(3, 43, 2))) == {"units": ["k"]}
 

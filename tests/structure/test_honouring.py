@@ -105,6 +105,13 @@ def test_series_with_no_times_are_a_question(walks):
     assert plain.estimate == pytest.approx(np.corrcoef(walks.to_numpy().T)[0, 1])
 
 
+def test_series_in_the_last_columns_of_a_wide_table_are_in_doubt_too():
+    steps = np.random.default_rng(2).normal(size=(66, 150))
+    steps[-2:] += 3
+    wide = pl.DataFrame({f"c{at:02}": own.cumsum() for at, own in enumerate(steps)})
+    assert not sw.report(wide).tables["relationships"]
+
+
 def test_series_with_numbered_rows_are_related_by_their_changes(walks):
     found = sw.correlate(walks.with_row_index("obs", 1), "output", "rates")
     timed = sw.correlate(walks.with_row_index("time", 1), "output", "rates")

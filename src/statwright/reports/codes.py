@@ -77,11 +77,6 @@ def codes_of_rows(sample: Glimpse) -> list[str]:
     return [*(name for name in rare if _is_code(sample, name)), *serial]
 
 
-def running_numbers(sample: Glimpse) -> list[str]:
-    """Those that go up by one in every row."""
-    return [name for name in _whole(sample) if np.all(np.diff(sample.cells(name)) == 1)]
-
-
 def numbers_cases(sample: Glimpse, name: str) -> bool:
     """Whether each row has its own number from 1 up, under a name that is no rank or time."""
     own = sample.grouping(name)

@@ -17,7 +17,7 @@ from statwright.methods.restating.construction import Construction, find_constru
 from statwright.methods.restating.sample import measurements, rank_correlations, sample_of
 from statwright.methods.restating.timing import is_earlier
 from statwright.methods.structure import text
-from statwright.methods.structure.axes import clocks_in
+from statwright.methods.structure.axes import clocks_in, running_numbers
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured
@@ -33,7 +33,6 @@ from statwright.reports.codes import (
     day_numbers,
     numbered_kinds,
     numbers_cases,
-    running_numbers,
     stamps_of_saving,
 )
 from statwright.reports.privacy import has_rare_labels
@@ -101,6 +100,9 @@ class ReportRows:
         if request.follow_up:
             table = replace(table, structure=request.follow_up.among(table.structure))
         sample = sample_of(table, found.glimpse)
+        if found.carried:
+            # Such a table is short, and any of its columns may be a series.
+            found = replace(found, glimpse=Glimpse.of(table, table.names()))
         whole = cls(found, sample, request, table.structure, ()).honouring(table, outcomes)
         roles, findings = whole.table.structure, whole.findings
         if asked := request.follow_up:

@@ -99,11 +99,10 @@ def carried_down(glimpse: Glimpse) -> tuple[str, ...]:
     return carried if len(carried) >= max(2, len(unsorted) / 2) else ()
 
 
-def numbered_axis(glimpse: Glimpse) -> FoundAxis | None:
-    """That of a column which goes up by one in every row, whatever it is called."""
+def running_numbers(glimpse: Glimpse) -> list[str]:
+    """The columns that go up by one in every row, whatever they are called."""
     numbers = (name for name, own in glimpse.series.items() if own.dtype.is_numeric())
-    running = (name for name in numbers if (glimpse.series[name].diff()[1:] == 1).all())
-    return next((named_axis(glimpse, name, None) for name in running), None)
+    return [name for name in numbers if np.all(np.diff(glimpse.cells(name)) == 1)]
 
 
 def named_axis(glimpse: Glimpse, name: str, cluster: str | None) -> FoundAxis:

@@ -6,7 +6,13 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from statwright.core.frozen import frozen
-from statwright.methods.structure.axes import FoundAxis, carried_down, find_axis, numbered_axis
+from statwright.methods.structure.axes import (
+    FoundAxis,
+    carried_down,
+    find_axis,
+    named_axis,
+    running_numbers,
+)
 from statwright.methods.structure.durations import FoundDuration, find_durations
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.names import time_part
@@ -118,8 +124,8 @@ def _found_in(glimpse: Glimpse) -> FoundStructure:
     # A pupil's number within a school is no unit, and is left as it is.
     seen = apart if any(unit.numbered_in for unit in units) else glimpse
     weights, carried = find_weights(glimpse), () if evident else carried_down(glimpse)
-    if carried and (axis := numbered_axis(glimpse)):
-        carried = ()
+    if carried and (running := running_numbers(glimpse)):
+        axis, carried = named_axis(glimpse, running[0], None), ()
     return FoundStructure(seen, tuple(units), axis, tuple(durations), weights, carried)
 
 

@@ -14,7 +14,7 @@ _FEWEST, _FEWEST_UNNAMED, _FEWEST_UNMARKED, _MANY = 5, 8, 12, 20
 _MOST_TRIED, _MOST_MEASURES = 10, 12
 # A pattern counts once chance would have broken it this many times.
 _BEYOND_CHANCE = 7
-_ROUGH, _PLAINLY_ROUGH = 0.45, 0.65
+_ROUGH, _PLAINLY_ROUGH, _LEAST_YEAR = 0.45, 0.65, 1000
 _HINT_ORDER = ("individual", "group", "place", "none")
 
 
@@ -102,8 +102,15 @@ def is_coded(glimpse: Glimpse, name: str) -> bool:
     if column.type == "identifier" or all(re.fullmatch("[A-Z]{1,2}|[a-z]", t) for t in labels):
         return True
     stems = {re.sub(r"\d+", "#", text) for text in labels}
-    is_numbered = all(stem.count("#") == 1 and not re.search("[<>+]", stem) for stem in stems)
+    most = 3 if _is_even(groups) and _are_joined(labels) else 1
+    is_numbered = all(0 < s.count("#") <= most and not re.search("[<>+]", s) for s in stems)
     return is_numbered and 3 * len(stems) <= len(labels)
+
+
+def _are_joined(labels: list[str]) -> bool:
+    """Plots 1/1, 1/2 and 2/1 share their first numbers. Bands such as 10-19 and 20-29 do not."""
+    firsts = [int(found[0][:9]) for text in labels if (found := re.search(r"\d+", text))]
+    return 2 * len({*firsts}) <= len(firsts) and max(firsts, default=0) < _LEAST_YEAR
 
 
 def _is_heaped(groups: RowGroups) -> bool:
