@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import mmap
 import os
 import re
 import sys
@@ -13,7 +12,6 @@ from statwright.core import budget, heap
 from statwright.core.errors import StatwrightError
 
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
-_HEAP_BYTES = 1 << 30
 _AMPLE = 1_000_000_000
 _MOSTLY_ARITHMETIC = {"regress", "learn", "predict", "simulate"}
 
@@ -29,16 +27,15 @@ def tune(tokens: list[str]) -> None:
         os.environ.setdefault("NPY_DISABLE_CPU_FEATURES", "X86_V4 AVX512_ICL AVX512_SPR")
     if sys.platform == "linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
         # Holding freed pages a while spares faulting them in again.
-        tight = _is_tight(tokens)
-        ours = f"dirty_decay_ms:{20 if tight else 200},muzzy_decay_ms:0"
+        ours = f"dirty_decay_ms:{20 if _is_tight(tokens) else 200},muzzy_decay_ms:0"
         # Any parent process that imported Polars has set this one, so it is added to.
         inherited = os.environ.get("_RJEM_MALLOC_CONF")
         os.environ["_RJEM_MALLOC_CONF"] = f"{inherited},{ours}" if inherited else ours
-        _keep_one_heap(huge_pages=not tight)
+        _keep_one_heap()
 
 
 def _is_tight(tokens: list[str]) -> bool:
-    """Whether the memory that huge pages may waste would count, or addresses are limited."""
+    """Whether pages that are held after use would count, or addresses are limited."""
     limits = list(budget.container_limits())
     if given := re.search(r"(?:^|\0)--memory[=\0]([^\0]+)", "\0".join(tokens)):
         with suppress(StatwrightError):
@@ -53,17 +50,9 @@ def _is_zen_4() -> bool:
     return False
 
 
-def _keep_one_heap(*, huge_pages: bool) -> None:
+def _keep_one_heap() -> None:
     """By default glibc maps each large array afresh, and page faults take a fifth of a report."""
     libc = ctypes.CDLL(None)
     for option, value in ((_MMAP_MAX, 0), (_ARENA_MAX, 1), (_TRIM_THRESHOLD, 2**31 - 1)):
         libc.mallopt(option, value)
-    libc.malloc.restype = ctypes.c_void_p
-    # This only reserves addresses: no page is used until it is written.
-    if huge_pages and (start := libc.malloc(ctypes.c_size_t(_HEAP_BYTES))):
-        page = ctypes.c_void_p(start - start % mmap.PAGESIZE)
-        libc.madvise(page, ctypes.c_size_t(_HEAP_BYTES), mmap.MADV_HUGEPAGE)
-        # A block above the reserve keeps trimming from unmapping it, and so losing that advice.
-        libc.malloc(ctypes.c_size_t(1 << 22))
-        libc.free(ctypes.c_void_p(start))
     heap.releasers.append(lambda: libc.malloc_trim(ctypes.c_size_t(0)))

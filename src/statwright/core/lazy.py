@@ -1,7 +1,8 @@
-"""Attributes that are worked out once, when first needed."""
+"""Attributes and patterns that are worked out once, when first needed."""
 
+import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -24,3 +25,21 @@ class lazy(Generic[T]):
     if TYPE_CHECKING:
 
         def __set__(self, instance: Any, value: T) -> None: ...
+
+
+class _LazyPattern:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern, self._flags = pattern, flags
+
+    def __getattr__(self, name: str) -> Any:
+        found = vars(self)[name] = getattr(re.compile(self.pattern, self._flags), name)
+        return found
+
+
+def lazy_pattern(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """``re.compile`` for a pattern that few tables need. Use its methods, not those of ``re``.
+
+    >>> lazy_pattern("ab?", re.IGNORECASE).findall("A ab")
+    ['A', 'ab']
+    """
+    return cast("re.Pattern[str]", _LazyPattern(pattern, flags))

@@ -14,6 +14,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.frozen import frozen
+from statwright.core.lazy import lazy_pattern
 from statwright.engine.memory import MemoryEngine
 from statwright.numerics.arrays import Floats
 from statwright.readers.values.steps import Steps
@@ -21,20 +22,20 @@ from statwright.table.periods import without_periods
 from statwright.table.table import Table
 
 # A column of these names is rarely anything but a tally, so less is asked of the other columns.
-_FREQUENCY = re.compile(
+_FREQUENCY = lazy_pattern(
     r"(abs(olute)? |observed )?(freqs?|frequency|häufigkeit|effectifs?|frecuencia|frequência)"
 )
 _CASES = (
     "(cases|people|persons|individuals|patients|subjects|participants|respondents|responses"
     "|students|applicants|passengers|households|families|observations|obs|records|rows)"
 )
-_COUNT = re.compile(
+_COUNT = lazy_pattern(
     rf"n|counts?|cnt|tally|number|anzahl|aantal|cases|count star"
     rf"|(n|no|num|number|count) (of )?{_CASES}|{_CASES}? count"
 )
-_SHARE = re.compile(r"(^| )(percent(age)?|pct|perc|prop(ortion)?|share|cum(ulative)?|rel)( |$)")
-_TIME = re.compile(r"(^| )(year|yr|quarter|month|week|day|date|hour|hr|minute|time|period)( |$)")
-_UNIT = re.compile(
+_SHARE = lazy_pattern(r"(^| )(percent(age)?|pct|perc|prop(ortion)?|share|cum(ulative)?|rel)( |$)")
+_TIME = lazy_pattern(r"(^| )(year|yr|quarter|month|week|day|date|hour|hr|minute|time|period)( |$)")
+_UNIT = lazy_pattern(
     r"(subject|subj|patient|participant|person|animal|mouse|rat|plant|plot|block|plate|dish"
     r"|quadrat|transect|rep|replicate|run|sample|specimen|study|trial|batch|row|col)( (no|number))?"
 )

@@ -13,8 +13,6 @@ from statwright.core.frozen import frozen
 from statwright.core.rows import Row
 from statwright.methods.restating.construction import Construction
 from statwright.methods.structure.names import units_called
-from statwright.methods.survival import display
-from statwright.methods.survival.curves import Curves
 from statwright.numerics.quantiles import median
 from statwright.numerics.tally import Tally, TallyOf
 from statwright.reports.privacy import FEWEST_SHOWN
@@ -104,23 +102,6 @@ def parts_of_sum(table: Table, name: str, built: Construction) -> Iterator[str]:
             each = (f"{part} {words.percent(shares[part], 0)}" for part in rest)
             lead = f"{first} makes up {words.percent(shares[first], 0)} of it"
             yield f"{words.listing([lead, *each])}."
-
-
-def survival_of(curves: Curves) -> str:
-    """Of the one curve of all the rows."""
-    curve, own = curves.groups[0], curves.follow_up
-    share, event = words.percent(curve.n_events / curve.n, 0), f"{own.status} = {own.event}"
-    said = f"{curve.n_events:,} of {curve.n:,} rows ({share}) end in the event, {event}. "
-    known = [row for row in curve.at if not np.isnan(row["survival"])]
-    if np.isnan(curve.median[0]) and known:
-        time, left = with_unit(curves.column, known[-1]["time"]), known[-1]["survival"]
-        reached = f"When {own.duration} reaches {time}"
-        said += f"{reached}, an estimated {words.percent(left, 0)} are still free of it."
-    else:
-        said += display.medians(curves)
-    return said + f" That estimate is weighted by {curves.roles.weights}." * bool(
-        curves.roles.weights
-    )
 
 
 @frozen

@@ -11,6 +11,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.frozen import frozen
+from statwright.core.lazy import lazy_pattern
 from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.numerics.comoments import CoMomentsOf
@@ -18,18 +19,18 @@ from statwright.table.column import Column
 from statwright.table.table import Table
 
 RateKind = Literal["trials", "exposure", "others"]
-_EVENTS = re.compile(
+_EVENTS = lazy_pattern(
     r"[rxyk]|(.* |n|num)?(count|events?|cases?|deaths?|dead|died|killed|fatal(ities)?|suicides"
     r"|success(es)?|failures|errors|defect(ive)?s?|claims|incidents|accidents|injuries|crimes?"
     r"|murders|homicides|births|infections|incidence|positives?|pos|yes|correct|hits|made|makes"
     r"|clicks|conversions|responses?|responders|survivors|surv|alive|tumou?rs|cancers?|disease"
     r"|[a-z]{3,}[^e]ed)"
 )
-_TRIALS = re.compile(
+_TRIALS = lazy_pattern(
     r"[nm]|(n |n|num )?(tot|total|trials?|tested|exposed|sampled|examined|attempts|treated)"
     r"|(sample |group |litter )?size|number|sent|impressions|visitors"
 )
-_EXPOSURE = re.compile(
+_EXPOSURE = lazy_pattern(
     r"exposure|(n |time )?at ?risk|trisk|(policy ?)?holders|insured|service|pop[n]?|population"
     r"|(p|pers|person) ?(y|yrs?|years?|time|days|months)"
 )
@@ -41,7 +42,7 @@ _OTHERS = {
     "yes": "no",
     "pos(itive)?": "neg(ative)?",
 }
-POPULATION = re.compile("pop|popn|population", re.IGNORECASE)
+POPULATION = lazy_pattern("pop|popn|population", re.IGNORECASE)
 _FEWEST_VALUES, _GROWS_WITH = 4, 0.7
 
 

@@ -1,6 +1,5 @@
 """Durations that may be cut short: their columns, and which value of the status is the event."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Self
@@ -12,6 +11,7 @@ from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
 from statwright.core.frozen import frozen
+from statwright.core.lazy import lazy_pattern
 from statwright.core.spelling import Blank, option
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
@@ -20,16 +20,16 @@ from statwright.table.table import Table
 
 _MOST_VALUES, _DIGITS = 30, 11
 _SWITCHES = {"0": "1", "false": "true", "f": "t", "no": "yes", "n": "y", "nein": "ja", "non": "oui"}
-_ENDED = re.compile(
+_ENDED = lazy_pattern(
     "dead|death|died|deceased|event|fail(ed|ure)?|relapsed?|recurr(ed|ence)|progress(ed|ion)"
     "|churn(ed)?|default(ed)?|uncensored|observed"
 )
-_GOING_ON = re.compile(
+_GOING_ON = lazy_pattern(
     "alive|living|surviv(ed|or|ing)|active|working|running|ongoing|retained|no[ _-]?event"
 )
-_CENSORED = re.compile("(right[ _-]?)?cens(or(ed|ing)?)?")
+_CENSORED = lazy_pattern("(right[ _-]?)?cens(or(ed|ing)?)?")
 # Under such a name a 1 may well mean that nothing happened: "cens" is coded both ways.
-_NAMES_ABSENCE = re.compile(
+_NAMES_ABSENCE = lazy_pattern(
     r"cens|cnsr|zens|surviv|alive|lebt|(?<![a-z])(living|lived?|active|current|still|ongoing|open"
     r"|retained|stay(ed|s)?|remain(ed|s|ing)?|employed|working|running|suspended|lost|free|ok|no"
     r"|not|non|viv[aoe]|vivant)(?![a-z])"

@@ -10,6 +10,7 @@ from typing import Literal
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.frozen import frozen
+from statwright.core.lazy import lazy_pattern
 
 LONGEST, DEEPEST = 20_000, 40
 NUMBER_FUNCTIONS = (
@@ -29,7 +30,7 @@ _KEYWORDS = (
     *("and", "or", "xor", "not", "in", "is", "between", "like", "ilike", "regexp", "distinct"),
     *("case", "when", "then", "else", "end"),
 )
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"""\s*(?:
       (?P<literal>(?:(?:date|timestamp|interval)\s*)?'(?:[^']|'')*'
         | (?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?!\w) | (?:true|false|null)\b)

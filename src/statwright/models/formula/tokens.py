@@ -7,11 +7,12 @@ from typing import Literal, NoReturn
 from statwright.core import words
 from statwright.core.errors import StatwrightError
 from statwright.core.frozen import frozen
+from statwright.core.lazy import lazy_pattern
 from statwright.table.periods import DATE_PARTS
 
 # A name may hold anything but spaces and ASCII punctuation, so every script's marks are letters.
 PLAIN_NAME = r"(?![\d.])[^\s!-\-/:-@\[-^`{-~−]+"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""\s*(?:
         (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?![\w.])
       | (?P<name>{PLAIN_NAME})

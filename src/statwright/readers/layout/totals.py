@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.frozen import frozen
+from statwright.core.lazy import lazy_pattern
 from statwright.readers.layout import subtotals
 from statwright.readers.layout.body import Body, BodyRows
 from statwright.readers.layout.grid import CellKind, Row, kind_of
@@ -28,15 +29,17 @@ _SUM = (
     "(grand |sub-? ?)?totals?|sum|(gesamt|zwischen)?summe|(ins)?gesamt(ergebnis)?|zusammen"
     "|tota(al|le|lt)|total (général|general|geral)|somme|suma|razem|итого|всего|合计|总计|合計"
 )
-TOTAL = re.compile(rf"\W*({_SUM})\W*", re.IGNORECASE)
+TOTAL = lazy_pattern(rf"\W*({_SUM})\W*", re.IGNORECASE)
 _NAMING = rf"(?i)(^|\W)({_SUM})(\W|$)"
-_SUMMING = re.compile(rf"(?i)(^|\W)({_SUM}|all|alle|overall|both|persons)(\W|$)")
-_MEAN = re.compile(r"(?i)(^|\W)(mean|average|avg|mittelwert|durchschnitt|moyenne)(\W|$)")
-_STATISTIC = re.compile(
+_SUMMING = lazy_pattern(rf"(?i)(^|\W)({_SUM}|all|alle|overall|both|persons)(\W|$)")
+_MEAN = lazy_pattern(r"(?i)(^|\W)(mean|average|avg|mittelwert|durchschnitt|moyenne)(\W|$)")
+_STATISTIC = lazy_pattern(
     r"(?i)\W*(median|s\.?[de]m?|st(d|andard)?\.? ?(dev|err)\w*|std|var(iance)?|(min|max)(imum)?"
     r"|range|count|n|cv)\W*"
 )
-_FIRMS = re.compile(r"(?i)compan|firm|brand|name|operator|supplier|vendor|client|customer|entrepr")
+_FIRMS = lazy_pattern(
+    r"(?i)compan|firm|brand|name|operator|supplier|vendor|client|customer|entrepr"
+)
 _NUMBER_COLUMNS, _LABEL_COLUMNS, _CLOSING_ROWS = 12, 4, 8
 # How many digits must agree, in a row such as "All sites", in one with no name, and in any other.
 _DIGITS_IF_SUMMING, _DIGITS_IF_BLANK, _DIGITS, _DIGITS_FOR_DOUBT = 1.2, 1.8, 3, 2.4

@@ -6,6 +6,7 @@ from datetime import date, datetime
 import polars as pl
 
 from statwright.core.calendar_names import MONTHS
+from statwright.core.lazy import lazy_pattern
 from statwright.readers.options import DateOrder
 
 # Two-digit years belong to the hundred years from this one, unless their column tells otherwise.
@@ -16,14 +17,14 @@ TIME = r"(?:T|,?\s+(?:at\s+)?|:)[0-9]{1,2}(?::[0-9]{2}|\s?[AaPp]\.?[Mm]).*$"
 # Unix, Java and Twitter put the year after the time.
 _YEAR_LAST = r"^(\D+ [0-9]{1,2})( [0-9]{1,2}:[0-9:]+(?: \S+)?)( [0-9]{4})$"
 # 3:41:10, 2 days 03:41:10, PT3H41M10S or 3h 41m 10s. Polars reads this pattern too.
-DURATION = re.compile(
+DURATION = lazy_pattern(
     r"(?P<sign>[-+−])?(?:(?:(?P<days>[0-9]+) ?(?:days?,?|d) \+?)?(?P<first>[0-9]{1,6})"
     r":(?P<second>[0-5][0-9](?:[.,][0-9]+)?)(?::(?P<third>[0-5][0-9](?:[.,][0-9]+)?))?"
     r"|P?(?:(?P<d>[0-9]+) ?(?:D|d|days?),? ?)?T?(?:(?P<h>[0-9]+) ?(?:H|h|hrs?|hours?),? ?)?"
     r"(?:(?P<m>[0-9]+) ?(?:M|m|mins?|minutes?),? ?)?"
     r"(?:(?P<s>[0-9]+(?:\.[0-9]+)?) ?(?:S|s|secs?|seconds?))?)"
 )
-_COMPOUND = re.compile(r":|^-?P.*T[0-9]|[0-9] ?[a-z]+,? ?[0-9]")
+_COMPOUND = lazy_pattern(r":|^-?P.*T[0-9]|[0-9] ?[a-z]+,? ?[0-9]")
 _HOURS_AHEAD = {
     -10: "hst", -9: "akst hdt", -8: "pst akdt", -7: "mst pdt", -6: "cst mdt", -5: "est cdt cot pet",
     -4: "edt ast clt vet bot", -3.5: "nst", -3: "adt brt art clst uyt", -2.5: "ndt",
@@ -37,13 +38,13 @@ _ZONES = {name: int(60 * hours) for hours, names in _HOURS_AHEAD.items() for nam
 _SHARED_ZONES = ("cst", "ist", "bst", "ast")
 # These have summer time, and so no one offset.
 PLACES = {"et": "New_York", "ct": "Chicago", "mt": "Denver", "pt": "Los_Angeles"}
-_OFFSET = re.compile(r"(?:utc|gmt)?\s*([-+])(\d\d?):?(\d\d)?")
+_OFFSET = lazy_pattern(r"(?:utc|gmt)?\s*([-+])(\d\d?):?(\d\d)?")
 
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
+_WEEKDAY = lazy_pattern(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _YEAR, _SMALL, _NAME = r"(?P<y>[0-9]{4}|[0-9]{2})", r"[0-9]{1,2}", r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = rf"(?P<d>{_SMALL})(?:st|nd|rd|th|er|\.)?"
 _FORMS = [
-    re.compile(form)
+    lazy_pattern(form)
     for form in (
         rf"(?P<y>[0-9]{{4}})(?P<s>[-/.]) ?(?P<m>{_SMALL})(?P=s) ?(?P<d>{_SMALL})\.?",
         rf"(?P<y>[0-9]{{4}})年(?P<m>{_SMALL})月(?:(?P<d>{_SMALL})日)?",
@@ -55,17 +56,17 @@ _FORMS = [
         rf"(?P<m>{_SMALL})/(?P<y>(?:19|20)[0-9]{{2}})",
     )
 ]
-_DIGITS = re.compile(
+_DIGITS = lazy_pattern(
     rf"({_SMALL})([-/.])({_SMALL})\2([0-9]{{4}}|[0-9]{{2}})"
     rf"|({_SMALL})(\.) ?({_SMALL})\. ?([0-9]{{4}})"
 )
 # 1.2.10 is likelier a version, since a date has two digits in each part or four in its year.
-_VERSION = re.compile(r"([0-9]\.[0-9]{1,2}|[0-9]{2}\.[0-9])\.[0-9]{2}")
-_CLOCK = re.compile(
+_VERSION = lazy_pattern(r"([0-9]\.[0-9]{1,2}|[0-9]{2}\.[0-9])\.[0-9]{2}")
+_CLOCK = lazy_pattern(
     r"(?:t|,?\s+(?:at\s+)?|:)(\d+)(?::([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?)?\s?(?:([ap])\.?m\.?)?"
     rf"\s*(?:uhr|({_OFFSET.pattern})(?: [a-z]+| ?[(\[].*)?|({'|'.join([*_ZONES, *PLACES])}))?"
 )
-_TIME = re.compile(TIME)
+_TIME = lazy_pattern(TIME)
 
 
 def day_of(text: str, order: DateOrder, first_year: int = FIRST_YEAR) -> date | None:

@@ -12,6 +12,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.calendar_names import MONTHS, WEEKDAYS
 from statwright.core.errors import StatwrightError
+from statwright.core.lazy import lazy_pattern
 from statwright.core.spelling import Blank, read_option
 from statwright.core.words import words_of
 from statwright.readers.options import DateOrder
@@ -21,9 +22,9 @@ from statwright.readers.values.leftovers import UnreadCells, is_gap
 from statwright.readers.values.reading import ColumnRules, Habit, Reading, spread
 from statwright.readers.values.types import named_as_code, named_as_date
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
-_DASHED = re.compile(r"\d\d-\d\d-\d\d")
-_SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")
+_ISO = lazy_pattern(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z?))?")
+_DASHED = lazy_pattern(r"\d\d-\d\d-\d\d")
+_SEASON = lazy_pattern(r"\d\d(\d\d)[-/](\d\d)")
 _ORDERS: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 # The numbers that are taken for a spreadsheet's days run from 1968 to 2064.
 _DAY_NUMBERS = (25_000, 60_000)
@@ -31,22 +32,22 @@ _DAY_NUMBERS = (25_000, 60_000)
 _SINCE_1970 = (10**8, 4_102_444_800)
 # Milliseconds from 1970 to 1990 and to 2040.
 _RECENT = (631e9, 2209e9)
-_MOMENT = re.compile(
+_MOMENT = lazy_pattern(
     r"\b(date|datetime|time|timestamp|ts|dt|when|modified|created|updated|joined|admitted|recorded"
     r"|started|ended|finished|login|seen)\b|\b(at|on)$|^(start|end|arrival|departure)$"
 )
-_PAST = re.compile(
+_PAST = lazy_pattern(
     r"bi?rth|\b(d ?o ?b|b ?da(te|y)|born|death|died|dod)\b|geb(urt|oren|oorte| ?dat)|naissance"
     r"|na[cs]+imi?ento|nascita"
 )
-_FUTURE = re.compile(r"expir|expect|matur|retire|\b(due|until)\b")
+_FUTURE = lazy_pattern(r"expir|expect|matur|retire|\b(due|until)\b")
 _CLOSE_YEARS = 10
 # 20240315, and the same with its hour, minute and second.
 _DIGITS = (8, 10, 12, 14)
 _NAMES = {"%m": MONTHS, "%u": WEEKDAYS}
 _PARTS = {
-    "%m": re.compile(r"\b(month|mon|mo|mm|monat|mois|mes|mês|mese|maand)\b"),
-    "%d": re.compile(r"\b(day|dd|tag|jour|d[ií]a|giorno|dag)\b"),
+    "%m": lazy_pattern(r"\b(month|mon|mo|mm|monat|mois|mes|mês|mese|maand)\b"),
+    "%d": lazy_pattern(r"\b(day|dd|tag|jour|d[ií]a|giorno|dag)\b"),
 }
 
 

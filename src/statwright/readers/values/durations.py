@@ -1,6 +1,5 @@
 """Whether a column of text such as 3:41:10 is durations, and how many seconds each is."""
 
-import re
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +7,7 @@ import polars as pl
 
 from statwright.core import words
 from statwright.core.errors import StatwrightError
+from statwright.core.lazy import lazy_pattern
 from statwright.core.spelling import Blank, read_option
 from statwright.core.words import words_of
 from statwright.readers.options import DurationForm
@@ -16,29 +16,31 @@ from statwright.readers.values.cells import Cells
 from statwright.readers.values.leftovers import UnreadCells, is_gap
 from statwright.readers.values.reading import BLANKS, ColumnRules, Habit, Reading
 
-_IN_MINUTES = re.compile(r"\b(mm? ss|min|mins|minutes|minuten|pace|lap|split|track|song|mp|toi)\b")
-_IN_HOURS = re.compile(r"\b(h|hrs?|hours|stunden|heures|horas|worked|overtime|sleep|slept)\b")
+_IN_MINUTES = lazy_pattern(
+    r"\b(mm? ss|min|mins|minutes|minuten|pace|lap|split|track|song|mp|toi)\b"
+)
+_IN_HOURS = lazy_pattern(r"\b(h|hrs?|hours|stunden|heures|horas|worked|overtime|sleep|slept)\b")
 # This tells how a time is written, be it a duration or a time of day.
-_WRITTEN_IN_HOURS = re.compile(r"\bhh? mm( ss)?\b")
-_OF_SPANS = re.compile(
+_WRITTEN_IN_HOURS = lazy_pattern(r"\bhh? mm( ss)?\b")
+_OF_SPANS = lazy_pattern(
     r"^total( time)?$|dura[tcçn]|durée|dauer|elapsed|"
     r"\b(length|spent|taken|wait(ing)?|delay|chip|gun"
     r"|net|(down|up|run|talk|hold|lead|travel|response|race|moving) ?time)\b"
 )
-_SURELY_SPANS = re.compile(r"dura|elapsed|\b(hours|mins|minute[sn])\b|\bmin$")
-_OF_CLOCKS = re.compile(
+_SURELY_SPANS = lazy_pattern(r"dura|elapsed|\b(hours|mins|minute[sn])\b|\bmin$")
+_OF_CLOCKS = lazy_pattern(
     r"\b(start|begin|end|arriv|depart|open|clos|clock|wake|woke|bed|sunrise|sunset|slot|uhrzeit"
     r"|onset|appoint|schedul)"
     r"|stamp|of day|\b(at|in|out|from|to|until|hour|utc|gmt|local)$"
 )
-_OF_LABELS = re.compile(
+_OF_LABELS = lazy_pattern(
     r"\b(ratios?|odds|scores?|verses?|dilution|tit(er|re)|scale|aspect|npk|(half|full) ?time"
     r"|lat(itude)?|lon(gitude)?|declination)\b"
 )
-_NAMED_TIME = re.compile(r"times?\b|zeit|temps|tiempo|finish|\bhh? mm\b")
+_NAMED_TIME = lazy_pattern(r"times?\b|zeit|temps|tiempo|finish|\bhh? mm\b")
 _CLOCK, _PAIR = r"^\d\d?:\d\d(:[\d.,]+)?$", r"^[-+−]?\d+:\d\d$"
 # A stopwatch shows 59.81 and then 1:02.45.
-_LAP, _BARE_SECONDS = re.compile(r"^\d+:\d\d[.,]\d+$"), re.compile(r"^([0-5]\d[.,]\d+)$")
+_LAP, _BARE_SECONDS = lazy_pattern(r"^\d+:\d\d[.,]\d+$"), lazy_pattern(r"^([0-5]\d[.,]\d+)$")
 _HOUR = 3600
 
 

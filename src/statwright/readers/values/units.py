@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from statwright.core.lazy import lazy_pattern
 from statwright.readers.values import notation
 from statwright.readers.values.cells import Cells
 
@@ -12,8 +13,8 @@ _MEASURE = (
     r"|°\s?[CF]?|ha|(?:second|minute|hour|day|week|month|year|yr|mile|point|pt)s?)[²³]?"
 )
 _UNIT = rf"{_MEASURE}(?:/{_MEASURE})?"
-_SUFFIXED = re.compile(rf"(.*[0-9])\s?({_UNIT})")
-_HEADING = re.compile(rf"[(\[].*[)\]]|{_UNIT}|{notation.UNIT}|\S{{1,6}}/[^\W\d]\S{{0,3}}")
+_SUFFIXED = lazy_pattern(rf"(.*[0-9])\s?({_UNIT})")
+_HEADING = lazy_pattern(rf"[(\[].*[)\]]|{_UNIT}|{notation.UNIT}|\S{{1,6}}/[^\W\d]\S{{0,3}}")
 _FEW_LEVELS = 12
 
 

@@ -11,11 +11,11 @@ from statwright.methods.structure.durations import FoundDuration
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.reports.column_story import ColumnStory
-from statwright.reports.levels import survival_of
 from statwright.reports.profile_text import contrast
 from statwright.reports.profiles import Profile
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import treatment_among
+from statwright.reports.survival_text import survival_of
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
