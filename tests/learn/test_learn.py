@@ -160,3 +160,13 @@ def test_mistakes_are_named(command, options, message):
     ran = command(f"learn {PENGUINS} {options}")
     assert ran.status == 2
     assert message in ran.err
+
+
+def test_boosting_keeps_the_right_columns_of_a_wide_table_though_its_folds_differ_in_labels():
+    """By construction the noise has SD 0.3, beside effects that give y an SD of 1.6."""
+    rng = np.random.default_rng(0)
+    wide = {f"x{j}": values for j, values in enumerate(rng.normal(size=(70, 600)))}
+    kind = np.where(rng.random(600) < 0.03, rng.choice(list("abcdefgh"), 600), "y")
+    kind[rng.random(600) < 0.4] = "z"
+    y = 2 * (kind == "z") + 2.5 * (wide["x69"] > 0) + 0.3 * rng.normal(size=600)
+    assert sw.learn({"kind": kind, **wide, "y": y}, target="y", model="boosting").rmse < 0.45

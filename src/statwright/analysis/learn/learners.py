@@ -23,7 +23,8 @@ _MOST_SVM_STEPS = 1_000_000
 class Lesson:
     """Prepared rows with a standardised number, or with codes in which every class occurs.
 
-    ``given`` has the settings that the user chose.
+    ``given`` has the settings that the user chose. The columns that ``served`` boosting while it
+    was tuned may be known.
     """
 
     x: Floats
@@ -33,6 +34,7 @@ class Lesson:
     seed: int
     weights: Floats | None = None
     given: Mapping[str, Any] = field(default_factory=dict)
+    served: Sequence[int] = ()
 
     def resampled(self) -> "Lesson":
         """Rows that are repeated or passed over in proportion to their weights."""
@@ -229,9 +231,11 @@ def _boosted(lesson: Lesson, rounds: int) -> Trees:
     if len(columns) <= MANY_COLUMNS:
         trees = grown(lesson.x[:, columns])
         return replace(trees, column=columns[trees.column])
+    served = np.intersect1d(columns, lesson.served).astype(np.intp)
+    columns = served if len(served) else columns
     bins, cuts = _in_bins(lesson.x[:, columns])
     kept = np.arange(len(columns))
-    if rounds > 2 * _PILOT["max_iter"]:
+    if rounds > 2 * _PILOT["max_iter"] and not len(served):
         kept = np.unique(grown(bins, **_PILOT).column)
     trees = grown(bins[:, kept], max_bins=_COARSE_BINS)
     at = kept[trees.column]

@@ -79,12 +79,12 @@ def _chosen_and_fitted(
     cases: LearningCases, plan: TrainingPlan, *, curves: bool
 ) -> tuple[Choice, LearnedModel]:
     choice = choose(cases, plan, curves=curves)
-    return choice, Trainer(cases, plan).fit(choice.chosen.settings)
+    return choice, Trainer(cases, plan).fit(choice.chosen)
 
 
 def _grown(
     cases: LearningCases, plan: TrainingPlan, choice: Choice, split: Split
 ) -> tuple[int, float, float]:
     training, test = map(cases.take, split)
-    model = Trainer(training, plan).fit(choice.chosen.settings)
+    model = Trainer(training, plan).fit(choice.chosen)
     return len(training), mean_error(model, training), mean_error(model, test, 5_000)

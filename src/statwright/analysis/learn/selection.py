@@ -1,6 +1,6 @@
 """Tuning and choosing a model, using only the cases given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +10,8 @@ from statwright.analysis.learn.cases import LearningCases
 from statwright.analysis.learn.learners import LEARNERS, MANY_COLUMNS, Lesson
 from statwright.core.frozen import frozen
 from statwright.models.learned.model import LearnedModel
-from statwright.models.learned.predictors import Average, Layers, Predictor
-from statwright.models.learned.preparation import FeatureEncoder, most_width, prepared
+from statwright.models.learned.predictors import Average, Layers, Predictor, Trees
+from statwright.models.learned.preparation import FeatureEncoder, Key, most_width, prepared
 from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.scores import Uncertainty, mean_loss, squared_errors
 
@@ -60,7 +60,17 @@ class Trainer:
     def _constant(self, values: Floats) -> Layers:
         return Layers((np.zeros((self.x.shape[1], len(values))),), (values,), "identity")
 
-    def _lesson(self, name: str) -> Lesson:
+    @property
+    def _keys(self) -> list[Key]:
+        return [key for encoder in self.baseline.encoders for key in encoder.keys]
+
+    def split_on(self, model: LearnedModel) -> set[Key]:
+        """The prepared columns that a model's trees use."""
+        trees, keys = model.predictor, self._keys
+        used = np.unique(trees.column[trees.left >= 0]) if isinstance(trees, Trees) else ()
+        return {keys[at] for at in used}
+
+    def _lesson(self, name: str, served: Set[Key]) -> Lesson:
         """The first rows, which are a random sample, and the first of any class that they miss."""
         rows = np.arange(min(len(self.y), self.plan.most_rows[name]))
         size = len(self.baseline.places) if self.cases.classes else 0
@@ -68,11 +78,14 @@ class Trainer:
             rows = np.union1d(rows, np.unique(self.y, return_index=True)[1])
         layout = self.cases.layout.take(rows)
         weights = self.cases.weights[rows] if self.cases.structure.weights else None
-        plan = self.plan
-        return Lesson(self.x[rows], self.y[rows], size, layout, plan.seed, weights, plan.given)
+        plan, known = self.plan, [at for at, key in enumerate(self._keys) if key in served]
+        x, y = self.x[rows], self.y[rows]
+        return Lesson(x, y, size, layout, plan.seed, weights, plan.given, known)
 
-    def _path(self, name: str, settings: Sequence[float]) -> list[Predictor]:
-        lesson = self._lesson(name)
+    def _path(
+        self, name: str, settings: Sequence[float], served: Set[Key] = frozenset()
+    ) -> list[Predictor]:
+        lesson = self._lesson(name, served)
         if np.ptp(lesson.y) == 0 or not _varies(lesson, within=name == "lda"):
             return [self.baseline.predictor] * len(settings)
         return LEARNERS[name].path(lesson, settings)
@@ -80,8 +93,9 @@ class Trainer:
     def path(self, name: str, settings: Sequence[float]) -> list[LearnedModel]:
         return [replace(self.baseline, predictor=found) for found in self._path(name, settings)]
 
-    def fit(self, settings: Settings) -> LearnedModel:
-        members = tuple(self._path(name, [setting])[0] for name, setting in settings.items())
+    def fit(self, tuned: "Candidate") -> LearnedModel:
+        each = tuned.settings.items()
+        members = tuple(self._path(name, [setting], tuned.served)[0] for name, setting in each)
         return replace(self.baseline, predictor=Average(members) if members[1:] else members[0])
 
 
@@ -95,7 +109,8 @@ def _varies(lesson: Lesson, *, within: bool) -> bool:
 class Candidate:
     """A model at its best setting, and what it predicted for the rows held out from it.
 
-    ``curve`` has each setting with its error in training and in validation.
+    ``curve`` has each setting with its error in training and in validation. Boosting keeps to the
+    columns that ``served`` it there, if they are many.
     """
 
     name: str
@@ -104,6 +119,7 @@ class Candidate:
     errors: Floats
     error: float
     curve: tuple[tuple[float, float, float], ...] = ()
+    served: Set[Key] = frozenset()
 
 
 @frozen(eq=False)
@@ -142,10 +158,11 @@ def _tuned(
 ) -> Candidate:
     first, given = trials[0][0].cases, trials[0][0].plan.given
     settings = LEARNERS[name].settings_for(len(first), len(first.classes), given)
-    held_out, in_training = [], []
+    held_out, in_training, served = [], [], set[Key]()
     for trainer, raw in trials:
         models, x = trainer.path(name, settings), prepared(trainer.baseline.encoders, raw)
         held_out.append([model.predict_prepared(x) for model in models])
+        served |= trainer.split_on(models[-1])
         if curves:
             in_training.append([mean_error(model, trainer.cases) for model in models])
     predicted = np.concatenate(held_out, axis=1)
@@ -153,8 +170,8 @@ def _tuned(
     means = np.average(errors, axis=1, weights=weights)
     best = int(means.argmin())
     curve = zip(settings, np.mean(in_training, axis=0), means, strict=True) if curves else ()
-    chosen = {name: settings[best]}
-    return Candidate(name, chosen, predicted[best], errors[best], float(means[best]), tuple(curve))
+    chosen, error = {name: settings[best]}, float(means[best])
+    return Candidate(name, chosen, predicted[best], errors[best], error, tuple(curve), served)
 
 
 def mean_error(model: LearnedModel, cases: LearningCases, most: int = _ROWS_CHECKED) -> float:

@@ -126,6 +126,8 @@ def workers(rows: int) -> Iterator[Callable[[Sequence[Callable[[], Any]], str], 
 
     # A fit that stops short of converging is judged like any other, by its held-out error.
     with pools.limit(limits=1, user_api="blas"), warnings.catch_warnings(record=True):
+        # scikit-learn sets every filter again for each column that it bins.
+        warnings.resetwarnings()
         warnings.simplefilter("ignore")
         yield partial(in_threads, alone, worthwhile=rows >= _THREADED_ROWS)
 
@@ -150,7 +152,7 @@ class Tested:
 def run_fold(cases: LearningCases, plan: TrainingPlan, split: Split, n_splits: int) -> Tested:
     training, test = cases.take(split[0]), split[1]
     chosen, trainer = choose(training, plan).chosen, Trainer(training, plan)
-    model = trainer.fit(chosen.settings)
+    model = trainer.fit(chosen)
     x = prepared(model.encoders, cases.raw[test])
     some = slice(max(_PERMUTED_CELLS // (len(cases.features) * n_splits), 50))
     harm = _harm(model, x[some], cases.y[test][some])
@@ -177,12 +179,17 @@ def _harm(model: LearnedModel, x: Floats, y: Floats) -> Floats:
     """The rows are in random order, so each can take its neighbour's value as a shuffled one."""
     if len(model.encoders) > MOST_PERMUTED:
         return np.empty((len(x), 0))
-    before, start, found = squared_errors(y, model.predict_prepared(x)), 0, []
-    for encoder in model.encoders:
-        shuffled, own = x.copy(), slice(start, start := start + len(encoder.parts))
-        shuffled[:, own] = np.roll(x[:, own], 1, axis=0)
-        found.append(squared_errors(y, model.predict_prepared(shuffled)) - before)
-    return np.column_stack(found)
+    before, start = squared_errors(y, model.predict_prepared(x)), 0
+    found = np.zeros((len(x), len(model.encoders)))
+    for at, encoder in enumerate(model.encoders):
+        own = slice(start, start := start + len(encoder.parts))
+        others = np.roll(x[:, own], 1, axis=0)
+        if len(rows := np.flatnonzero((others != x[:, own]).any(axis=1))):
+            shuffled = x[rows]
+            shuffled[:, own] = others[rows]
+            after = squared_errors(y[rows], model.predict_prepared(shuffled))
+            found[rows, at] = after - before[rows]
+    return found
 
 
 def scores_of(

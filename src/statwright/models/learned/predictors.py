@@ -154,13 +154,16 @@ class Trees:
         cells = (x.astype(np.float32) if self.single else x).ravel()
         nodes = np.repeat(self.roots, len(x))
         starts = np.tile(np.arange(len(x)) * x.shape[1], len(self.roots))
-        moving = np.flatnonzero(self.left[nodes] >= 0)
+        children = np.column_stack([self.right, self.left]).ravel()
+        moving = np.flatnonzero(self.left.take(nodes) >= 0)
+        at, starts = nodes.take(moving), starts.take(moving)
         for _ in range(self.depth):
-            at = nodes[moving]
-            low = cells[starts[moving] + self.column[at]] <= self.threshold[at]
-            nodes[moving] = at = np.where(low, self.left[at], self.right[at])
-            moving = moving[self.left[at] >= 0]
-        total = self.values[nodes].reshape(len(self.roots), len(x), -1).sum(axis=0)
+            is_low = cells.take(starts + self.column.take(at)) <= self.threshold.take(at)
+            nodes[moving] = at = children.take(2 * at + is_low)
+            if not len(going := np.flatnonzero(self.left.take(at) >= 0)):
+                break
+            moving, at, starts = moving.take(going), at.take(going), starts.take(going)
+        total = self.values.take(nodes, axis=0).reshape(len(self.roots), len(x), -1).sum(axis=0)
         return _LINKS[self.link](self.base + total)
 
     def check(self, width: int) -> None:

@@ -18,6 +18,7 @@ MOST_LEVELS = 50
 _FARTHEST = 1e12
 CALENDAR = ("season (sine)", "season (cosine)", "weekday", "weekend")
 CLOCK = ("time of day (sine)", "time of day (cosine)")
+Key = tuple[str, int | str]
 
 
 @frozen
@@ -71,6 +72,12 @@ class FeatureEncoder:
             dated = self.column.type == "date"
             parts = ["value", *CALENDAR * dated, *CLOCK * (dated and self.column.has_time)]
         return parts[self.cyclic :] + ["gap"] * self.marks_gaps
+
+    @property
+    def keys(self) -> list[Key]:
+        """The same in a form that is equal between the encoders of different rows."""
+        own: list[int | str] = [*self.codes, *self.parts[len(self.codes) :]]
+        return [(self.column.name, one) for one in own]
 
     def encode(self, values: Floats) -> Floats:
         gaps = np.isnan(values)
