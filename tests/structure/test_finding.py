@@ -180,6 +180,22 @@ def test_not_every_time_beside_two_values_is_censored(duration, status, labels):
     assert not find_structure(sw.read(rows)).durations
 
 
+@pytest.mark.parametrize(
+    ("duration", "status"), [("times", "patient.vital_status"), ("rectime", "censrec")]
+)
+def test_a_status_may_be_qualified_and_a_few_times_may_be_below_0(duration, status):
+    rng = np.random.default_rng(0)
+    rows = {duration: [-7, *rng.exponential(30, 199)], status: rng.integers(0, 2, 200)}
+    assert roles(rows) == {"censored": [[duration, status]]}
+
+
+@pytest.mark.parametrize(("each", "period"), [(4, "quarter"), (12, "month")])
+def test_periods_after_a_colon_are_quarters_if_they_stop_at_four(each, period):
+    entries = [f"{1974 + at // each}:{at % each + 1:02}" for at in range(48)]
+    rows = {"entry": entries, "y": np.random.default_rng(0).normal(size=48)}
+    assert find_structure(sw.read(rows)).axis.axis.period == period
+
+
 def test_a_weight_is_a_surveys_only_if_its_name_or_its_values_say_so():
     mass = np.random.default_rng(0).normal(70, 10, 200)
     assert roles({"weight": mass, "y": mass**2}) == {}

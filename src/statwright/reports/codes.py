@@ -16,7 +16,7 @@ _KINDS = re.compile(
     r"|condition|variant|sector|department|dept)$"
     r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair"
     r"|inst|institution|season|state|country|location|zone|channel|source|reason|supplier|vendor"
-    r"|manufacturer|operator|machine|ward|line|shift|store|branch|team|lab|plant|genotype)$"
+    r"|manufacturer|operator|product|nhood|machine|ward|line|shift|store|branch|team|lab|plant|genotype)$"
 )
 _CODE = re.compile(r"(^| )(id|key|zip|postcode|fips|sku|page)$|code$")
 _MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class|^case)$")

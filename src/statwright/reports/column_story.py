@@ -12,6 +12,7 @@ from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding
 from statwright.core.frozen import frozen
 from statwright.methods.association import can_cross, relate
+from statwright.methods.restating.rules import ONE_EACH
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import earlier_form
 from statwright.methods.structure.glimpse import RowGroups
@@ -123,18 +124,13 @@ class ColumnStory:
 
 def _once_in_each(table: Table, name: str, rows: ReportRows) -> str:
     """Where each unit picks one of its rows, the share that is picked is fixed by the design."""
-    seen, unit, column = rows.found.glimpse, rows.roles.cluster, table.column(name)
-    if not (unit and {unit, name} <= {*seen.columns}) or seen.n < table.n or rows.roles.time:
-        return ""
-    units, flags = seen.grouping(unit), seen.grouping(name)
-    if not (column.is_labelled and flags.count == 2 and units.n == flags.n == table.n):
+    rules = (rule for rule in rows.built.rules if rule.detail == ONE_EACH and rule.column == name)
+    unit, column = next((rule.sources[0] for rule in rules), None), table.column(name)
+    if not (unit and column.is_labelled) or rows.roles.time:
         return ""
     tally = table.tally(name).loaded()
     (code,), label = event_in(column, tally)
-    if units.count < _FEWEST_UNITS or tally.between(code, code).n != units.count:
-        return ""
-    picked = units.codes[flags.codes == flags.sizes.argmin()]
-    if len(picked) != units.count or len(np.unique(picked)) != units.count:
+    if tally.between(code, code).n != table.distinct(unit, 0).n_distinct:
         return ""
     return f"Each {unit} has {name} = {words.shortened(label)} in exactly one of its rows."
 

@@ -11,7 +11,7 @@ from statwright.reports.profile_text import with_unit
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
 
-_ABBREVIATED = 3
+_ABBREVIATED, _SHORT_NAME = 3, 10
 _FIRST_COLUMNS, _MOST_NAMED, _NEARLY_ALL, _FEWEST_ROWS = 3, 3, 0.95, 10
 
 
@@ -22,6 +22,11 @@ def naming_column(table: Table, rows: ReportRows) -> str | None:
         if name in seen.columns and seen.columns[name].type in ("identifier", "text", "category"):
             labels = seen.labels(name, 20)
             is_worded = 3 * sum(bool(re.search(r"\d|.{40}", one)) for one in labels) < len(labels)
+            # Genes and models have digits too, but no stem in common as codes have.
+            stems = {re.sub(r"[\W\d]", "", one) for one in labels if one[:2].isalpha()}
+            is_worded |= (
+                2 * len(stems) > len(labels) and _ABBREVIATED < max(map(len, labels)) < _SHORT_NAME
+            )
             if is_worded and seen.grouping(name).count >= _NEARLY_ALL * table.n:
                 lengths[name] = max(map(len, labels))
     return min(lengths, key=lambda name: lengths[name] <= _ABBREVIATED, default=None)

@@ -14,6 +14,7 @@ from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option, option_list
 from statwright.methods.restating.construction import Construction, find_construction
+from statwright.methods.restating.rules import ONE_EACH
 from statwright.methods.restating.sample import measurements, rank_correlations, sample_of
 from statwright.methods.restating.timing import is_earlier
 from statwright.methods.structure import text
@@ -43,7 +44,7 @@ from statwright.reports.subject_names import is_an_error
 from statwright.table.periods import first_days, spoken_day
 from statwright.table.structure import Structure
 from statwright.table.table import Table
-from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_years
+from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_years, number_in
 
 ANCHOR, _ALIKE, _MOST_ARMS, _FEWEST_SHARED = "what-a-row-is", 0.8, 8, 8
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
@@ -143,6 +144,13 @@ class ReportRows:
         )
         return replace(self, found=replace(self.found, glimpse=seen), sample=seen)
 
+    def shared_with(self, flag: str) -> dict[str, str]:
+        """If a flag marks one row of each unit: the traits that cannot bear on it, by unit."""
+        rules = (r for r in self.built.rules if r.detail == ONE_EACH and r.column == flag)
+        picking = {rule.sources[0] for rule in rules}
+        units = (unit for unit in self.found.units if unit.column in picking)
+        return {name: unit.column for unit in units for name in unit.constants}
+
     def is_per_head(self, name: str) -> bool:
         """Whether an amount does not grow with the population beside it, and so is no total."""
         sizes = [n for n in self.sample.columns if POPULATION.fullmatch(n) and n != name]
@@ -183,6 +191,9 @@ class ReportRows:
             levels, codes = table.column(clock.name).levels, table.tally(clock.name).loaded().values
             years = sorted(levels[int(code)] for code in codes)
             return f"from {years[0]} to {years[-1]}" if len(years) > 1 else ""
+        levels = table.column(clock.name).levels if clock.scale == "plain" else ()
+        if levels and np.isnan(number_in(levels[0], "number")):
+            return f"from {levels[0]} to {levels[-1]}"
         if clock.parts == ("date",) and table.column(clock.name).type == "date":
             tally = table.tally(clock.name)
         else:
@@ -294,8 +305,8 @@ class ReportRows:
             *(roles.time.columns if roles.time else ()),
             *(axis.names if axis and axis.is_evident else ()),
         ]
-        dated = (rule for rule in self.built.rules if rule.kind == "date_part")
-        parts = [rule.column for rule in dated if rule.sources[0] in times]
+        dated = (r for r in self.built.rules if r.kind == "date_part" or "scale" in r.detail)
+        parts = [name for rule in dated if {*rule.columns} & {*times} for name in rule.columns]
         parts += (n for n in self.sample.columns if roles.time and _OF_CALENDAR.fullmatch(n))
         parts += running_numbers(self.sample) if roles.time else ()
         sums = (rule for rule in self.built.rules if rule.kind in ("sum", "formula"))
@@ -445,7 +456,9 @@ class RowsTold:
     @property
     def questions(self) -> list[Text]:
         left = "What depends on the answer is left out, and the page says how to give it."
-        asked = (one.evidence for one in self.doubts[:2] if isinstance(one.evidence, text.Doubt))
+        # A unit that some links allowed for has been told as one.
+        doubts = [one for one in self.doubts if one.columns[0] not in self.clusters]
+        asked = (one.evidence for one in doubts[:2] if isinstance(one.evidence, text.Doubt))
         return [point(f"{doubt.question} {left}", ANCHOR) for doubt in asked]
 
     @property

@@ -24,7 +24,7 @@ _HINTS = {
     "hired callback cure/d improved improvement recovered success/es relapse/d "
     "readmitted readmission exited canceled cancelled released vote/d/s won passed choice "
     "participate/d participation lfp inlf infected infection decision respond/ed "
-    "returned pres/ence terminated resigned ontime takeup adopted subscribed",
+    "ill sick returned pres/ence terminated resigned ontime takeup adopted subscribed",
     "measure": f"{_AMOUNTS} wage/s salary earn/ings yield mpg price los lifespan longevity "
     "prestige ridership",
     "likely": "pay score sat satisfaction csat nps count/s cases ncases incidence incidents deaths "
@@ -39,10 +39,11 @@ _HINTS = {
     "volunteer/ed oxygen hit use admit injury recovery perf "
     "speed calories abund/ance emission/s attendance absences articles publications "
     "quality injured flux deposit premium enrolled enrollment purchases rentals "
-    "downloads views signups engagement productivity anxiety stress efficiency recurrence",
+    "downloads views signups engagement productivity anxiety stress efficiency recurrence "
+    "likert",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy/ed/ment invest/ment balance grade test risk direction performance percent pct "
-    "prob/ability overall annual number hours diff/erence change",
+    "prob/ability overall points annual number hours diff/erence change",
 }
 _TREATMENTS = (
     "treat/ment/ed trt tx rx arm intervention condition drug therapy diet dose group grp train"

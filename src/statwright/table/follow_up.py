@@ -19,6 +19,8 @@ from statwright.table.structure import Structure
 from statwright.table.table import Table
 
 _MOST_VALUES, _DIGITS = 30, 11
+# Wrong dates may leave this share of the times below 0.
+SLIPS = 0.01
 _SWITCHES = {"0": "1", "false": "true", "f": "t", "no": "yes", "n": "y", "nein": "ja", "non": "oui"}
 _ENDED = lazy_pattern(
     "dead|death|died|deceased|event|fail(ed|ure)?|relapsed?|recurr(ed|ence)|progress(ed|ion)"
@@ -81,6 +83,18 @@ class FollowUp:
         ended = f"{n_events:,.0f} of {n:,} rows" if n_events < n else "every row"
         rest = "; the rest are censored" * (n_events < n)
         return f"The event is {self.status} = {self.event}, which ends {ended}{rest}."
+
+    def without_negative_times(self, table: Table) -> Table:
+        """For a report, which goes on without a few slips where a verb would stop."""
+        name, column = self.duration, table.column(self.duration)
+        count = int(table.tally(name).count_below([0])[0]) if column.type == "number" else 0
+        if not 0 < count <= SLIPS * table.n:
+            return table
+        message = f"{name} is below 0 in {words.counted(count, 'row')}, which "
+        message += f"{words.agree(count, 'is', 'are')} left out."
+        finding = Finding("no_time_at_risk", "caution", message, (name,), count)
+        table = table.derive(column, name, lambda v: v.set((v < 0).fill_null(False), None))
+        return replace(table, findings=(*table.findings, finding))
 
     def settled(self, table: Table) -> tuple[Table, Self]:
         """The table with sound times and a status of 1 or 0, and the event that 1 stands for."""

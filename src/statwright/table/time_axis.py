@@ -38,6 +38,7 @@ _WRITTEN = {
         rf"(?:fy ?)?{_YEAR}[\W_]*(?:q|t|qtr ?)(?P<own>[1-4])",
         rf"(?:q|t|qtr ?)(?P<own>[1-4])[\W_]*(?:fy ?)?{_ANY_YEAR}",
         rf"(?P<own>[1-4])q\W*{_ANY_YEAR}",
+        rf"{_YEAR}:0?(?P<own>[1-4])",
     ),
     "half": (rf"{_YEAR}\W*[hs](?P<own>[12])", rf"[hs](?P<own>[12])\W*{_YEAR}"),
     "week": (rf"{_YEAR}\W*w(?P<own>\d\d?)",),

@@ -26,10 +26,12 @@ from statwright.methods.restating.rules import (
     LATER,
     OPPOSED,
     OTHER_SIDE,
+    RANKING,
     SAME_ZEROS,
     ColumnRule,
 )
 from statwright.methods.restating.sample import measurements, rank_correlations
+from statwright.methods.restating.tallies import marks, rankings, scores_of_items
 from statwright.methods.restating.timing import are_opposites, are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_occasion, time_part, unit_hint
@@ -43,7 +45,7 @@ _FEWEST_FOR_NEAR_COPIES, _FEWEST_FLAGGED, _LEVELS, _LAGGED_ROWS = 30, 5, 60, 200
 _LOOSE_KINDS = ("recoding", "hierarchy", "share", "near_copy", "conditional")
 _TERM, _APART, _TIGHT = "a term of a model", 0.03, 0.9
 _SHUFFLED, _ROOM_AT_CUTS, _SOME_ZEROS, _AGAINST = 0.15, 0.2, 0.1, -0.5
-_MOST_DATES, _ROUNDED, _FOLLOWS = 6, 0.003, 0.5
+_MOST_DATES, _ROUNDED, _FOLLOWS, _SAME_CLOCK = 6, 0.003, 0.5, 1e-6
 _LOGGED = re.compile("(log|ln) ")
 _COPIES = ("function", "recoding", "near_copy")
 
@@ -91,7 +93,8 @@ class Construction:
     @lazy
     def stand_ins(self) -> dict[str, str]:
         """The columns that say again what another does, each with the one a person would use."""
-        return {r.column: r.sources[0] for r in reversed(self.rules) if r.kind in _COPIES}
+        copies = (r for r in reversed(self.rules) if r.kind in _COPIES or r.detail == RANKING)
+        return {rule.column: rule.sources[0] for rule in copies}
 
 
 def find_construction(
@@ -118,12 +121,15 @@ def find_construction(
         *(r for r in worked if not {(r.column, name) for name in r.sources} <= alike),
         *exact,
         *of_flags,
+        *scores_of_items(sample),
         *(_lags(numbers) if in_time else ()),
         *_ranges(sample, numbers),
         *_among_labels(sample, units),
         *(rule for pair in close for rule in _share(numbers, *pair)),
         *_conditionals(sample),
         *_of_zeros(numbers),
+        *marks(sample, units),
+        *rankings(sample),
         *_spans(sample, numbers),
         *_in_order(sample, numbers),
         *(ColumnRule("conditional", b, (a,), detail=OTHER_SIDE) for a, b in opposed),
@@ -306,9 +312,9 @@ def _date_parts(sample: Glimpse) -> Iterator[ColumnRule]:
     others = [n for n, c in sample.columns.items() if c.type != "date"]
     for date in (name for name, column in sample.columns.items() if column.type == "date"):
         cells = sample.cells(date)
-        days = np.floor(np.nan_to_num(cells)).astype(np.intp)
+        whole = np.floor(np.nan_to_num(cells)).astype(np.intp)
         periods: tuple[DatePart, ...] = "year", "quarter", "month", "weekday"
-        parts: dict[str, Floats] = {p: period_numbers(days, p) + 0 * cells for p in periods}
+        parts: dict[str, Floats] = {p: period_numbers(whole, p) + 0 * cells for p in periods}
         parts |= {
             "quarter of the year": parts["quarter"] % 4,
             "month of the year": parts["month"] % 12,
@@ -318,6 +324,10 @@ def _date_parts(sample: Glimpse) -> Iterator[ColumnRule]:
             for name in others:
                 if _match(groups, sample.grouping(name)):
                     yield ColumnRule("date_part", name, (date,), detail=part.split()[0])
+        for name, values in measurements(sample, _EVIDENCE).items():
+            days, own = _both(cells, values)
+            if len(days) >= _EVIDENCE and np.ptp(days) and unexplained(days, own) < _SAME_CLOCK:
+                yield ColumnRule("function", name, (date,), detail="{} on another scale")
 
 
 def _match(first: RowGroups, second: RowGroups) -> bool:

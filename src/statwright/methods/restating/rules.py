@@ -19,6 +19,21 @@ SAME_ZEROS = "same zeros"
 LATER = "later"
 # That of a share or count of one side of a question, beside that of the other.
 OTHER_SIDE = "other side"
+# That of a flag for one row of each set, as of the choice among offers.
+ONE_EACH = "one each"
+# That of a rare flag which nearly always means one value of a column, as a death does a grade.
+ALL_BUT_A_FLAG = "all but a flag"
+RANKING = "ranking"
+_CLAUSES = {
+    SAME_ZEROS: "{} is 0 in the same rows as {}",
+    LATER: "{} never comes before {}",
+    OTHER_SIDE: "{} is the other side of {}",
+    ONE_EACH: "{} marks one row for each {}",
+    ALL_BUT_A_FLAG: "{} all but marks one value of {}",
+    RANKING: "{} seems to rank the rows by {}",
+}
+# With these, one of the columns can explain none of the others.
+BINDING = (LATER, OTHER_SIDE, ALL_BUT_A_FLAG, RANKING)
 _RAISED = {1: "", 2: "²", 3: "³"}
 
 
@@ -51,12 +66,8 @@ class ColumnRule:
         name, source = self.column, words.listing(self.sources)
         if self.kind in ("sum", "product"):
             return self._as_sum() if self.kind == "sum" else self._as_product()
-        if self.detail == SAME_ZEROS:
-            return f"{name} is 0 in the same rows as {source}"
-        if self.detail == LATER:
-            return f"{name} never comes before {source}"
-        if self.detail == OTHER_SIDE:
-            return f"{name} is the other side of {source}"
+        if self.detail in _CLAUSES:
+            return _CLAUSES[self.detail].format(name, self.sources[0])
         way = "exactly opposite to" if self.detail == OPPOSED else "in lockstep with"
         return {
             "formula": f"{name} is worked out from {source}",

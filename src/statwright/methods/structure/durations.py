@@ -13,7 +13,7 @@ from statwright.core.frozen import frozen
 from statwright.core.words import label_of, words_of
 from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse
-from statwright.table.follow_up import FollowUp, evident_event
+from statwright.table.follow_up import SLIPS, FollowUp, evident_event
 
 _FEWEST_TIMES, _MOST_ENDINGS, _NEAR = 5, 8, 3
 _UNITS = ("day", "days", "week", "weeks", "month", "months", "years", "cycles")
@@ -126,7 +126,7 @@ def _is_status(glimpse: Glimpse, name: str, *, many: bool) -> bool:
 
 def _is_duration(glimpse: Glimpse, name: str) -> bool:
     times = glimpse.grouping(name)
-    if times.count < _FEWEST_TIMES or times.values[0] < 0:
+    if times.count < _FEWEST_TIMES or times.sizes[times.values < 0].sum() > SLIPS * times.n:
         return False
     low, high = times.values[0], times.values[-1]
     in_calendar = low >= 1 and high == {"month": 12, "day": 31}.get(words_of(name))

@@ -82,7 +82,7 @@ _TIME_PARTS: dict[TimePart, str] = {
 _DURATION = re.compile(
     "(log |ln )?"
     "(fu|f|s|surv|survival|follow ?up|event|failure|life|obs|observed|os|pfs|dfs|rfs|efs|study)? ?"
-    "(time|duration|dur|days?|weeks?|months?|years|cycles)( (in )?(days|weeks|months|years))?"
+    "(times?|duration|dur|days?|weeks?|months?|years|cycles)( (in )?(days|weeks|months|years))?"
     "|t|tt[a-z]|t?stop|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs|dfs|rfs|lifespan"
     "|(time|days|weeks|months|years) (to|until|till|survived|observed|followed|in study)( .*)?"
 )
@@ -91,7 +91,7 @@ _ENDING = re.compile(
     "((is|has|was|right|fu|follow ?up|vital|survival|surv|os|pfs|dfs|rfs|death|event) ?)?"
     "(event|cens(or(ed|ing)?)?|cnsr|delta|died|dead|death|deceased|fustat|fail(ed|ure)?|relapsed?"
     "|recur(red|rence)?|churn(ed)?|uncensored|observed|alive)( ?(status|flag|indicator|ind))?"
-    "|(fu|follow ?up|vital|survival|surv|os|pfs|dfs|rfs) ?stat(us)?"
+    "|(fu|follow ?up|(.+ )?vital|survival|surv|os|pfs|dfs|rfs) ?stat(us)?"
 )
 _MAY_BE_ENDING = re.compile(
     "status|stat|state|outcome|survived|attrition|exited|left|cancel+ed|default(ed)?|arrest(ed)?"
@@ -256,7 +256,7 @@ def is_status_of(duration: str, status: str) -> bool:
         return words_of(duration) == f"{stem}time"
     stem = re.escape(stem)
     ending = "(stat|status|event|cens|censor|censored|cnsr|ind)"
-    forms = f"{stem}( ?{ending}| s)|({ending}|d) {stem}"
+    forms = f"{stem}( ?{ending}| s)|({ending}|d) {stem}|cens{stem}"
     return bool(stem and re.fullmatch(forms, words_of(status)))
 
 

@@ -15,7 +15,7 @@ from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.survival_text import survival_of
 from statwright.reports.table.focus import Focus
-from statwright.reports.target.associations import Association, associations
+from statwright.reports.target.associations import Association, associations, held_back
 from statwright.reports.target.overview import likeliest_event
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
@@ -58,7 +58,7 @@ def _of_follow_up(
     table: Table, rows: ReportRows, focus: Focus, own: FollowUp
 ) -> tuple[list[Text], Section]:
     private, target, built = rows.request.private, own.duration, rows.built
-    table, settled = own.settled(table)
+    table, settled = own.settled(own.without_negative_times(table))
     names = [n for n in focus.measured if not (built.ties(n, own.status) or built.ties(n, target))]
     # What only some rows have, such as the year of a relapse, is mostly known only later.
     later = {rule.column for rule in built.rules if rule.detail == "empty"}
@@ -77,8 +77,10 @@ def _of_follow_up(
         or (one.column in focus.factors and one.p_value < _FOR_A_TREATMENT)
     ]
     asked = [one for one in found if one.column in planned]
-    told = _unlike(rows, [*asked, *clear] if focus.factors else [*clear, *asked])
-    points = [point(survival_of(curves), _SURVIVAL)]
+    told = [*asked, *clear] if focus.factors else [*clear, *asked]
+    told = _unlike(rows, [*told, *held_back(found)])
+    left_out = (f.message for f in table.findings if f.code == "no_time_at_risk" and not own.start)
+    points = [point(" ".join([survival_of(curves), *left_out]), _SURVIVAL)]
     cards = list[Block]()
 
     def tell(one: Association) -> LinkTold:
@@ -86,7 +88,8 @@ def _of_follow_up(
         return link_told(timed, target, one.column, one.pair.measure, private=private)
 
     for one, link in zip(told, table.map_together(tell, told), strict=True):
-        points.append(point(link.sentence + verdict(one.p_value) * (one not in clear), _SURVIVAL))
+        doubt = (one.too_few_units or verdict(one.p_value)) * (one not in clear)
+        points.append(point(link.sentence + doubt, _SURVIVAL))
         cards += [Section(one.column, (link.chart,), "card")] if link.chart else []
     if rest := [one for one in clear if one not in told]:
         pairs = [one for one in rest if len(table.tally(one.column)) == 2]
@@ -94,7 +97,7 @@ def _of_follow_up(
             o.column: k.higher for o, k in zip(pairs, table.map_together(tell, pairs), strict=True)
         }
         points.append(point(_of_the_rest(target, rest, longer), _SURVIVAL))
-    elif found and not clear and len(told) < len(found):
+    elif found and not (clear or held_back(found)) and len(told) < len(found):
         tried = words.counted(len(found), "column")
         points.append(point(f"Of {tried} tried, none goes clearly with {target}.", _SURVIVAL))
     blocks: list[Block] = [] if private else [display.curve_chart(curves)]

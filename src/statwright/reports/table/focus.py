@@ -95,11 +95,12 @@ class Focus:
             measured = [name for name in measured if name not in dated - {subject.name}]
         if subject is None:
             return cls(measured)
-        bounds = [
+        idle = [
             n for n in fit if is_bound(n) and n != subject.name and rows.are_alike(n, subject.name)
         ]
-        measured = [name for name in measured if name not in bounds]
-        free = [name for name in fit if not (built.ties(name, subject.name) or name in bounds)]
+        idle += rows.shared_with(subject.name)
+        measured = [name for name in measured if name not in idle]
+        free = [name for name in fit if not (built.ties(name, subject.name) or name in idle)]
         twins = in_proportion(
             rows.sample, subject.name, [n for n in free if n not in built.stand_ins]
         )

@@ -28,6 +28,7 @@ from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import Subject
 from statwright.reports.subject_names import hints_in, is_coordinate
 from statwright.reports.table import experiments, relationships_text, shapes
+from statwright.reports.table.batteries import of_battery
 from statwright.reports.table.cards import anchor_of
 from statwright.reports.table.focus import Focus
 from statwright.reports.table.further import of_further_links
@@ -147,7 +148,10 @@ class Contents:
         elif not (main or shares):
             events = table.as_labels(*(n for n in guesses if len(table.tally(n)) == 2))
             main = [*(point(level_of(events, n, rows.roles.weights)) for n in guesses), *repeats]
-        main = [*shares, *main]
+        battery = list(of_battery(rows, as_read))
+        is_loose = not focus.subject or focus.subject.chance < _LOOSE
+        at = 0 if is_loose else min(len(main), _MOST_BESIDE)
+        main = [*shares, *main[:at], *battery, *main[at:]]
         if not (story.is_over_time or rows.roles.time or focus.follow_up):
             main += shapes.of_arrivals(table, rows)
         surprising = list(_of_the_rest(table, rows, focus, found, captions))
@@ -301,7 +305,9 @@ def _of_rivals(
     for name in focus.rivals:
         pairs = found.of_rivals.get(name, {})
         # Unless the choice is open, a level alone is filler.
-        is_worth = hints_in(name) or (name in found.own and len(found.own) <= _MOST_BESIDE)
+        is_beside = name in found.own and len(found.own) <= _MOST_BESIDE
+        size = len(table.column(name).levels)
+        is_worth = (hints_in(name) and size <= _MOST_GROUPS) or (is_beside and size < 3)
         if not (pairs or (focus.is_open and is_worth)):
             continue
         said = [level_of(table, name, rows.roles.weights, is_brief=True)]

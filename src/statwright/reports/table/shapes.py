@@ -136,7 +136,9 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
     if rows.roles.time or rows.roles.weights or is_told:
         return
     numbers = [n for n in focus.measured if table.column(n).type == "number"]
-    numbers = [n for n in numbers if n not in rows.built.stand_ins and time_part(n) != "number"]
+    # Two such columns are a start and an end, and more are occasions.
+    timed = [n for n in numbers if time_part(n) == "number"]
+    numbers = [n for n in numbers if n not in (*rows.built.stand_ins, *timed * (len(timed) < 3))]
     numbers = [n for n in numbers if len(table.tally(n)) >= FEWEST_SHOWN and not is_code(n)]
     numbers = [name for name in numbers if not rows.built.sources_of(name)]
     families: dict[str, list[str]] = {}
@@ -150,7 +152,7 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
         )
     alike = alike if len(alike) > 2 else [name for name in alike if name not in focus.twins]
     pair = [n for n in numbers if not (is_occasion(n) or n in focus.twins)]
-    pair *= len(focus.measured) <= _MOST_LISTED
+    pair *= len(focus.measured) <= _MOST_LISTED and {*map(str.lower, pair)} != {"x", "y"}
     is_paired = (
         len(alike) < 2 and len(pair) == 2 and subject in pair and not earlier_form(subject, pair)
     )

@@ -16,7 +16,7 @@ from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.leaks import Leak
-from statwright.methods.restating.rules import EQUAL, LATER, OTHER_SIDE, SAME_ZEROS, ColumnRule
+from statwright.methods.restating.rules import BINDING, EQUAL, SAME_ZEROS, ColumnRule
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import (
     are_namesakes,
@@ -88,6 +88,8 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
         {name: why for name, why in rows.unmeasured.items() if name != target},
         rows.sample,
     )
+    for name, unit in rows.shared_with(target).items():
+        aside.setdefault(name, f"it is the same in the rows of each {unit}, of which one is picked")
     for own in (one.follow_up for one in rows.found.durations if one.is_evident):
         if target not in (own.duration, own.status):
             aside.setdefault(own.duration, "it is a time that is cut short in some rows")
@@ -196,7 +198,10 @@ def _echoes(
             found |= dict.fromkeys(behind, f"it tells in which rows {target} is 0")
     for rule in (r for r in rows.built.rules if r.detail == SAME_ZEROS and target in r.columns):
         found |= dict.fromkeys({*rule.columns} - {target}, f"it is 0 in the same rows as {target}")
-    for name, source in product(names, made):
+    by_formula = (f.evidence for f in leaks if isinstance(f.evidence, Leak))
+    terms = (name for leak in by_formula if leak.how == "formula" for name in leak.columns)
+    apart = (name for name in made if rows.built.stand_ins.get(name) != target)
+    for name, source in product(names, [*apart, *terms]):
         if name != source and source in names and rows.move_together(name, source, _SAME):
             found.setdefault(name, f"it says much the same as {source}")
     for leak in (finding.evidence for finding in leaks if finding.code == "leak"):
@@ -236,8 +241,9 @@ def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
     for rule in built.rules:
         if rule.kind == "share" and rule.sources == (target,):
             found[rule.column] = f"it is a part of {target}"
-        elif rule.detail in (LATER, OTHER_SIDE) and target in rule.columns:
-            found |= dict.fromkeys({*rule.columns} - {target}, rule.in_words)
+        elif rule.detail in BINDING and target in rule.columns:
+            others = rule.sources if target == rule.column else [rule.column]
+            found |= dict.fromkeys(others, rule.in_words)
         elif ratios := _ratios_in(rule, target):
             found |= dict.fromkeys(ratios, f"it is worked out from {target}")
         elif len(rule.sources) > 1 and target in built.sources_of(rule.column):

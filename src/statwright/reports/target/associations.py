@@ -10,6 +10,7 @@ import numpy as np
 from statwright.core.frozen import frozen
 from statwright.methods import association
 from statwright.methods.association import FEWEST_UNUSUAL, Relationship
+from statwright.methods.structure.text import counted_units
 from statwright.numerics.arrays import Floats
 from statwright.reports.links import Link, link_of
 from statwright.reports.rows import ReportRows
@@ -20,6 +21,9 @@ ERROR_RATE, BINS = 0.05, 5
 _Z, _FEWEST_ROWS, _FEWEST_FOR_BINS = 1.96, 10, 50
 # The part of a column's error rate that goes to the search for a bend.
 _FOR_BENDS = 0.2
+# Independent rows would leave no doubt of a link with this chi-square.
+_PLAIN, _MOST_HELD, _FEW_UNITS = 20, 3, 8
+_MOST_CODES = 8
 
 
 @frozen
@@ -50,6 +54,17 @@ class Association:
     @property
     def supported(self) -> bool:
         return self.p_adjusted < ERROR_RATE
+
+    @property
+    def too_few_units(self) -> str:
+        """What to say of a link that many rows show, and that its few units cannot confirm."""
+        table = self.link.rows.table if self.link and not self.supported else None
+        is_near = self.p_value < 2 * ERROR_RATE and self.pair.n * self.strength**2 > _PLAIN
+        if not (is_near and table and (cluster := table.structure.cluster)) or table.structure.time:
+            return ""
+        count = table.distinct(cluster, 0).n_distinct
+        said = f" That rests on only {counted_units(cluster, count)}, too few to rule out chance."
+        return said * (count < _FEW_UNITS)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -106,6 +121,12 @@ def associations(
     }
 
 
+def held_back(found: Sequence[Association]) -> list[Association]:
+    """The clearest links that fall short only as their units are few."""
+    held = (one for one in found if one.too_few_units)
+    return sorted(held, key=lambda one: round(one.p_value, 12))[:_MOST_HELD]
+
+
 def _by_holm(p_values: Floats, weights: Floats) -> list[float]:
     """Holm's (1979) weighted form, in which a treatment has half of the risk, as it was planned."""
     order, found = np.argsort(p_values / weights, kind="stable"), np.empty(len(p_values))
@@ -137,7 +158,9 @@ def _measured(table: Table, target: str, name: str, rows: ReportRows) -> Associa
     found = Association(
         name, pair, False, pair.p_value, link=link, is_ordered=plain.measure == "spearman"
     )
-    can_bend = column.type != "category" and pair.measure == plain.measure
+    # Against a duration, only a number that may be the code of a kind is tried in groups.
+    is_coded = pair.measure == "cox" and tally.high == len(tally) <= _MOST_CODES and tally.low == 1
+    can_bend = column.type != "category" and (pair.measure == plain.measure or is_coded)
     if not can_bend or len(tally) < 3 or pair.n < _FEWEST_FOR_BINS:
         return found
     cut = association.binned(table, name, association.even_cuts(tally, BINS))

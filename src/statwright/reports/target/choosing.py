@@ -20,7 +20,7 @@ from statwright.reports.rows import ReportRows
 from statwright.reports.subject import treatment_among
 from statwright.reports.subject_names import is_amount
 from statwright.reports.target.aside import comes_before
-from statwright.reports.target.associations import ERROR_RATE, Association
+from statwright.reports.target.associations import ERROR_RATE, Association, held_back
 from statwright.table.table import Table
 
 MOST_LEADING, _FEW_COLUMNS, _MOST_MODERATORS, _FEWEST_REPEATED = 8, 6, 10, 2
@@ -107,6 +107,7 @@ class ColumnChoice:
             if not (one.column == rows.time and is_amount(table.column(target)))
             if one.column in factors or one.is_ordered or one.pair.measure != "changes"
         ]
+        unsure += (one for one in held_back(free) if one not in unsure)
         if not (leading or unsure or rows.roles.time):
             near = (one for one in free if one.p_value < ERROR_RATE / 2)
             unsure = sorted(near, key=lambda one: round(one.p_value, 12))[:2]
@@ -245,7 +246,10 @@ def _repeats(
     for at, name in enumerate(names):
         for other in (other for other in names[:at] if other not in found and name not in factors):
             # Groups that differ much in a size are news beside it.
-            is_same_kind = table.column(name).type != "category" or table.column(other).is_labelled
+            pair = table.column(name), table.column(other)
+            is_same_kind = all(c.is_labelled for c in pair) or all(
+                c.type != "category" for c in pair
+            )
             is_alike = rows.are_alike(name, other) if is_same_kind else rows.built.ties(name, other)
             if is_alike or is_nested(rows, name, [other]):
                 found.setdefault(name, other)

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from statwright.core import words
-from statwright.methods.restating.rules import LATER, OTHER_SIDE
+from statwright.methods.restating.rules import BINDING
 from statwright.methods.structure.names import is_occasion
 from statwright.methods.structure.text import Doubt
 from statwright.reports.target.associations import ERROR_RATE
@@ -25,8 +25,9 @@ def _set_aside(evidence: TargetEvidence) -> str:
         return ""
     listed, was = words.listing(names, most=3), words.agree(len(names), "was", "were")
     for rule in evidence.built.rules:
-        is_telling = rule.sources[1:] or rule.detail in (LATER, OTHER_SIDE)
+        is_telling = rule.sources[1:] or rule.detail in BINDING
         if target in rule.columns and {*names} <= {*rule.columns} and is_telling:
+            listed = "those" if len(names) > 1 and {*names} == {*rule.sources} else listed
             return f"{rule.in_words}, so {listed} {was} set aside."
     if aside.leaked and not aside.made_with:
         how = words.agree(len(names), "gives {} away", "give {} away")

@@ -189,7 +189,9 @@ def _prepared(table: Table, target: str, rows: ReportRows) -> Table:
     """Its structure has only the follow-up of a censored target, as the rest goes by the link."""
     follow_up = FollowUp.of(rows.roles)
     table = rows.prepared(with_row_numbers_as_identifiers(table, [target, *rows.unmeasured]))
-    return follow_up.settled(table)[0] if follow_up else _typed(table, target)
+    if follow_up is None:
+        return _typed(table, target)
+    return follow_up.settled(follow_up.without_negative_times(table))[0]
 
 
 def _typed(table: Table, target: str) -> Table:

@@ -65,6 +65,8 @@ def _told(evidence: TargetEvidence, name: str) -> Text:
         text += f" But that {fate}."
     elif one.in_doubt:
         text += " Whether chance could explain that depends on the answer above."
+    elif one.too_few_units and not test:
+        text += one.too_few_units
     elif not (evidence.supported or test or len(evidence.distinct) <= _FEW_COLUMNS):
         text += " Among so many columns, that could be chance."
     elif not one.supported:
