@@ -23,10 +23,11 @@ _FAVOUR = 3.0
 
 
 def cosines(columns: Floats) -> Floats:
-    """The orthonormal cosine transform down the rows, less its constant."""
+    """The orthonormal cosine transform down the rows, less its constant (Makhoul, 1980)."""
     n = len(columns)
-    waves = np.fft.rfft(columns, 2 * n, axis=0)[1:n]
-    return (waves.T * np.exp(-0.5j * np.pi * np.arange(1, n) / n)).real.T * np.sqrt(2 / n)
+    waves = np.fft.rfft(np.concatenate([columns[::2].T, columns[1::2][::-1].T], axis=-1))[..., 1:]
+    waves *= np.exp(-0.5j * np.pi * np.arange(1, n // 2 + 1) / n) * np.sqrt(2 / n)
+    return np.concatenate([waves.real, -waves.imag[..., : (n - 1) // 2][..., ::-1]], axis=-1).T
 
 
 def filtered(values: Floats, gains: Floats) -> Floats:
