@@ -72,7 +72,7 @@ def test_levels_that_do_not_fit_are_pooled_and_not_lost(long_table):
 
 
 def test_a_sentence_on_some_groups_says_so(long_table):
-    assert sw.plot(long_table, "x", "g").conclusion.startswith("In the 30 drawn of the 5,000")
+    assert sw.plot(long_table, "x", "g").conclusion.startswith("Among the 5,000 groups of g, with")
 
 
 def test_a_grid_counts_every_row(long_table):

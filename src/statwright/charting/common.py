@@ -62,7 +62,7 @@ class Groups(Generic[T]):
         """How a sentence on the known groups begins."""
         groups = f"{len(self.parts) + self.n_left_out:,} groups of {self.by}"
         if len(self.others) < self.n_left_out:
-            return f"In the {len(self.parts)} drawn of the {groups}"
+            return f"Among the {groups}, with only {len(self.parts)} shown"
         return f"Over all {groups}" if self.others else f"By {self.by}"
 
     def scoped(self, clause: str) -> str:

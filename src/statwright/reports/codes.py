@@ -8,7 +8,7 @@ import numpy as np
 from statwright.core.words import words_of
 from statwright.methods.restating.timing import is_background
 from statwright.methods.structure.glimpse import Glimpse
-from statwright.methods.structure.names import is_key, is_occasion, unit_hint
+from statwright.methods.structure.names import is_birth, is_inborn, is_key, is_occasion, unit_hint
 
 _KINDS = re.compile(
     r"(^| )(race|ethnicity|religion|occupation|industry|type|kind|category|species|variety|breed"
@@ -114,6 +114,9 @@ def numbered_kinds(sample: Glimpse) -> list[str]:
             return False
         if (is_run and names_kinds(name)) or (own.count <= own.n / 4 and _is_code(sample, name)):
             return True
+        # Under such a name, many numbers that come equally often are those of animals.
+        if is_inborn(name) and own.count > _FEWEST_COUNTED and not np.ptp(own.sizes):
+            return not is_birth(name)
         is_laid_out = own.values[[0, -1]].tolist() == [1, own.count] and not np.ptp(own.sizes)
         is_ordered = is_occasion(name) or is_background(name) or _GRADED.search(words_of(name))
         return (

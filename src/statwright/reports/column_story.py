@@ -30,6 +30,7 @@ from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import is_amount
 from statwright.reports.subject_names import is_bound, names_quantities
+from statwright.reports.within_units import of_own_course
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
@@ -52,6 +53,11 @@ class ColumnStory:
     closing: Sequence[Text] = ()
     counts_cases: bool = False
     is_idle: bool = False
+
+    @property
+    def is_told(self) -> bool:
+        """Whether it has more to say than a level."""
+        return bool(self.points or self.is_over_time or self.closing)
 
     @classmethod
     def of(
@@ -107,10 +113,13 @@ class ColumnStory:
                 point(contrast(Profile.of(table, name, series[0], private=private)), ANCHOR)
             )
         closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
+        closing[:0] = (point(said, ANCHOR) for said in of_own_course(rows, name, numbers, linked))
         closing += (point(said) for said in of_ends(table, name, rows))
         points += (point(said, ANCHOR) for said in _by_the_hour(rows, name) if not is_summed)
         if axis and not (weights or is_mixed):
-            tried = _own_series(numbers, name, rows)
+            # A unit's trait that is linked is told by its own figures.
+            moving = [n for n in numbers if n not in linked or rows.found.changes_in_time(n)]
+            tried = _own_series(moving, name, rows)
             across = _across_units(rows, axis.within, name, tried)
             points += [point(across, ANCHOR)] * bool(across)
             alike = "" if across else _in_levels(rows, name, tried, linked)

@@ -20,6 +20,7 @@ from statwright.reports.factors import (
     MOST_FACTORS,
     MOST_IN_DESIGN,
     fills_blocks,
+    is_block,
     is_laid_out,
     is_nested,
     units_across,
@@ -28,7 +29,8 @@ from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
 
-_ROWS_EACH = 3
+# Plots that differ with a p-value above the second are pooled with the rows.
+_ROWS_EACH, _POOLED = 3, 0.05
 _LINEAR = FAMILIES["linear"]
 
 
@@ -66,7 +68,12 @@ class FactorTest:
             p_values.append(
                 (fit.classical if is_plain else fit.model.estimates).test(*test).p_value
             )
-        return cls._known(held, min(min(p_values) * len(p_values), 1.0))
+        p_value = min(min(p_values) * len(p_values), 1.0)
+        blocks = [n for n in laid_out if is_block(n) and len(table.tally(n)) > 2]
+        for block in blocks[:1] if is_plain else ():
+            labelled = table.as_labels(name, *laid_out)
+            p_value = max(p_value, _against_plots(labelled, target, [name, *held], block, rows))
+        return cls._known(held, p_value)
 
     @classmethod
     def of_rate(
@@ -95,15 +102,38 @@ class FactorTest:
         return None if isnan(p_value) else cls(held, p_value)
 
 
+def _against_plots(
+    table: Table, target: str, names: Sequence[str], block: str, rows: ReportRows
+) -> float:
+    """The first factor's p-value as a split plot's, if the rows of its plots seem alike, or 0.
+
+    A plot is one of its values in one block. In R: ``aov(y ~ a + b + Error(block / a))``.
+    """
+    fit = _fit(table, target, names, ModelSettings(_LINEAR), rows, (names[0], block))
+    if fit is None or fit.classical.df < 1:
+        return 0.0
+    terms = list(fit.model.design.terms)
+    own, plots = (fit.classical.test(*fit.model.type_two(terms[at])) for at in (0, -1))
+    if not plots.p_value < _POOLED:
+        return 0.0
+    return JointTest(own.statistic / plots.statistic, own.df, plots.df).p_value
+
+
 def _fit(
-    table: Table, target: str, names: Sequence[str], settings: ModelSettings, rows: ReportRows
+    table: Table,
+    target: str,
+    names: Sequence[str],
+    settings: ModelSettings,
+    rows: ReportRows,
+    *crossed: tuple[str, str],
 ) -> Fit | None:
     own = rows.honouring(table, [target], names)
     roles = own.table.structure
     size = sum(len(table.tally(n)) - 1 if table.column(n).is_labelled else 1 for n in names[1:])
     if own.doubts or roles.time or roles.status or table.tally(target).n < _ROWS_EACH * size:
         return None
-    formula = Formula(Expression.column(target), tuple((Expression.column(n),) for n in names))
+    terms = (tuple(map(Expression.column, term)) for term in (*zip(names), *crossed))
+    formula = Formula(Expression.column(target), tuple(terms))
     try:
         return fit_model(prepare(own.table, formula, settings.under(roles)))
     except StatwrightError:

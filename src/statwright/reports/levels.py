@@ -22,7 +22,7 @@ from statwright.reports.weighted import UnderWeights
 from statwright.table.table import Table
 
 _MANY_ZEROS, _MOST_SEGMENTS, _MOST_LABELS, _LOPSIDED = 0.2, 200, 5, 1.25
-_MANY_ROWS, _DOMINANT = 20, 0.4
+_MANY_ROWS, _DOMINANT, _MOST_POINTS = 20, 0.4, 5
 
 
 def rows_called(table: Table) -> str:
@@ -77,6 +77,13 @@ def level_of(table: Table, name: str, weights: str | None = None, *, is_brief: b
     if is_brief:
         return f"{lead}{name} averages {mean_said}, with a median of {middle_said}."
     whole = f"{lead}{name} averages {mean_said} over {rows} and runs from {low} to {high}"
+    if len(tally) <= _MOST_POINTS and tally.is_whole and tally.n >= _MANY_ROWS and tally.low > 0:
+        own = tally.loaded()
+        each = (
+            f"{words.percent(count / own.counts.sum(), 0)} at {value:.0f}"
+            for value, count in zip(own.values, own.counts, strict=True)
+        )
+        return f"{lead}{name} averages {mean_said} over {rows}, with {words.listing(each)}."
     is_summed = tally.low >= 0 and tally.n >= _MANY_ROWS and not (weights or table.counts_in)
     if is_summed and tally.high > _DOMINANT * (total := moments.mean * tally.n):
         share = words.percent(tally.high / total, 0)

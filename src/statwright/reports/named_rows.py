@@ -7,6 +7,7 @@ import numpy as np
 
 from statwright.core import words
 from statwright.engine.series import to_array
+from statwright.methods.structure.names import units_called
 from statwright.reports.profile_text import with_unit
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
@@ -16,9 +17,10 @@ _FIRST_COLUMNS, _MOST_NAMED, _NEARLY_ALL, _FEWEST_ROWS = 3, 3, 0.95, 10
 
 
 def naming_column(table: Table, rows: ReportRows) -> str | None:
-    """One of the first columns, if it gives nearly each row a name of its own in words."""
+    """One of the first columns or the last, if it gives nearly each row a name in words."""
     seen, lengths = rows.found.glimpse, dict[str, int]()
-    for name in table.names()[:_FIRST_COLUMNS] if seen.n == table.n and not rows.roles.time else ():
+    ends = [*table.names()[:_FIRST_COLUMNS], *filter(units_called, table.names()[-1:])]
+    for name in ends if seen.n == table.n and not rows.roles.time else ():
         if name in seen.columns and seen.columns[name].type in ("identifier", "text", "category"):
             labels = seen.labels(name, 20)
             is_worded = 3 * sum(bool(re.search(r"\d|.{40}", one)) for one in labels) < len(labels)

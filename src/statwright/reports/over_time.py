@@ -133,7 +133,7 @@ class OverTime:
             patterns = " ".join(of_patterns(with_drift=has_drift))
             return [point(f"{text.opening(series)} over time: {patterns}")] * bool(patterns)
         # One day against the day before is mostly noise.
-        is_daily = self.latest.series.schedule.noun == "day"
+        is_daily = self.latest.series.schedule.noun == "day" or self.noun == "period"
         is_compared = self.is_ledger and self.latest.latest and not is_daily
         is_compared = is_compared and not (self.panel and self.panel.is_cut)
         latest = islice(change_sentences(self.latest), 3 * bool(is_compared))

@@ -242,6 +242,8 @@ class Panel:
             return ""
         order = np.argsort(-means, kind="stable")
         (high, highest), *rest = ((self._said(means[at]), at) for at in order)
+        if len(order) > 2 * _MANY_PLACES and all(map(str.isdecimal, labels)):
+            return f"Mean {name} runs from {rest[-1][0]} to {high} between one {by} and another."
         if len(order) > _MOST_LISTED:
             low = f"{rest[-1][0]} where {by} is {labels[order[-1]]}"
             return f"Mean {name} runs from {low}, up to {high} where it is {labels[highest]}."

@@ -16,6 +16,7 @@ from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
 _YEARS, _ROUNDING = (1000, 2200), 1e-11
+QUIET, _MANY_NUMBERED = 0.2, 20
 _SOLID, _RARE, _CLOSE_CALL, TIGHT = 30, 0.03, 0.15, 0.7
 
 
@@ -161,6 +162,8 @@ def _of_shape(profile: Profile) -> str:
             for p in rest
         )
         return f"{subject} is {words.listing([where(first, name), *others])}{thin}."
+    if len(points) > _MANY_NUMBERED and all(point.label.isdecimal() for point in points):
+        return between_units(profile)
     if (fewest := min(low.n, high.n)) < FEWEST_SHOWN:
         thin = f", though one of those has only {fewest} rows"
     return f"{subject} runs from {with_equals(low, name)}, up to {with_equals(high)}{thin}."
@@ -178,7 +181,7 @@ def _band(profile: Profile, points: Sequence[ProfilePoint], apart: ProfilePoint)
 
 def between_units(profile: Profile) -> str:
     """A unit's number means nothing to a reader, so only units with names are named."""
-    if len(profile.compared) < 3 or not all(re.search(r"\d", label) for label in profile.groups):
+    if len(profile.compared) < 3 or not all(re.search(r"\d", p.label) for p in profile.compared):
         return contrast(profile)
     low, high = (_figure(profile, point) for point in profile.extremes)
     thin = ", small groups aside" * profile.has_thin_extremes
@@ -219,6 +222,11 @@ def verdict(
     return (
         f" With {words.listing(held)} held fixed, {said}." if held else f" {words.capital(said)}."
     )
+
+
+def no_trend(target: str, name: str) -> str:
+    """The ups and downs of bins that chance may have made are not worth their figures."""
+    return f"No steady rise or fall of {target} with {name} is clear."
 
 
 def with_tightness(name: str, pair: Relationship) -> str:

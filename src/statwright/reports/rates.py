@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 from math import ceil, log10
 from typing import Literal, Self
 
@@ -14,13 +15,14 @@ from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy_pattern
 from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.structure.glimpse import Glimpse
+from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.table.column import Column
 from statwright.table.table import Table
 
 RateKind = Literal["trials", "exposure", "others"]
 _EVENTS = lazy_pattern(
-    r"[rxyk]|(.* |n|num)?(count|events?|cases?|deaths?|dead|died|killed|fatal(ities)?|suicides"
+    r"[rxyk]|ev|(.* |n|num)?(count|events?|cases?|deaths?|dead|died|killed|fatal(ities)?|suicides"
     r"|success(es)?|failures|errors|defect(ive)?s?|claims|incidents|accidents|injuries|crimes?"
     r"|murders|homicides|births|infections|incidence|positives?|pos|yes|correct|hits|made|makes"
     r"|clicks|conversions|responses?|responders|survivors|surv|alive|tumou?rs|cancers?|disease"
@@ -43,26 +45,46 @@ _OTHERS = {
     "pos(itive)?": "neg(ative)?",
 }
 POPULATION = lazy_pattern("pop|popn|population", re.IGNORECASE)
-_FEWEST_VALUES, _GROWS_WITH = 4, 0.7
+_FEWEST_VALUES, _GROWS_WITH, _CLEAR, _MOST_PAIRED = 4, 0.7, 0.05, 40
 
 
 @frozen
 class EventRate:
-    """The ``base`` holds the trials, the exposure, or the ``others``: those without the event."""
+    """The ``base`` holds the trials, the exposure, or the ``others``: those without the event.
+
+    A row may hold another group's count and base too, as of a study's controls: the ``rival``.
+    """
 
     count: str
     base: str
     kind: RateKind
     n_events: float
     size: float
+    rival: "EventRate | None" = None
 
     @classmethod
     def of(cls, table: Table, sample: Glimpse, count: str, names: Sequence[str]) -> Self | None:
         """The names must say so, and the values must allow it."""
+        arms = arms_among([count, *names])
+        if count not in arms:
+            return cls._alone(table, sample, count, names)
+        own, other = (
+            cls._alone(table, sample, name, [arms[name]])
+            for name in (count, next(name for name in arms if name != count))
+        )
+        return own and replace(own, rival=other)
+
+    @classmethod
+    def _alone(cls, table: Table, sample: Glimpse, count: str, names: Sequence[str]) -> Self | None:
         if table.column(count).type != "number":
             return None
-        if not _EVENTS.fullmatch(words.words_of(count)):
-            names = [name for name in names if _is_population_behind(sample, count, name)]
+        names = [
+            name
+            for name in names
+            if _EVENTS.fullmatch(words.words_of(count))
+            or _EVENTS.fullmatch(_untagged(count, name)[0])
+            or _is_population_behind(sample, count, name)
+        ]
         if not names:
             return None
         events = table.tally(count)
@@ -106,11 +128,33 @@ class EventRate:
         return f"{self.count} per {f'{self._per:,} ' * (self._per > 1)}{self.whole}"
 
     @property
-    def level(self) -> str:
-        events, size = (words.number(v, 3) for v in (self.n_events, self.size))
+    def columns(self) -> tuple[str, ...]:
+        return (self.count, self.base, *(self.rival.columns if self.rival else ()))
+
+    @property
+    def _in_words(self) -> str:
         rate = words.number(self._per * self.n_events / self.size, 3)
-        rate += "%" if self._is_share else f" per {self._per:,}" if self._per > 1 else " for each"
-        return f"{self.count} adds up to {events} and {self.whole} to {size}, a rate of {rate}."
+        return rate + (
+            "%" if self._is_share else f" per {self._per:,}" if self._per > 1 else " for each"
+        )
+
+    def level(self, sample: Glimpse) -> str:
+        events, size = (words.number(v, 3) for v in (self.n_events, self.size))
+        said = f"{self.count} adds up to {events} and {self.whole} to {size}, a rate of "
+        said += f"{self._in_words}."
+        if (rival := self.rival) is None:
+            return said
+        said += f" For {rival.count} and {rival.whole} it is {rival._in_words}."
+        a, b, c, d = map(sample.cells, self.columns)
+        lower, higher = int(np.sum(a * d < c * b)), int(np.sum(a * d > c * b))
+        if sample.n < sample.n_cases or not lower + higher:
+            return said
+        way, count = ("lower", lower) if lower >= higher else ("higher", higher)
+        said += (
+            f" Row by row, {self.count} has the {way} rate in {count:,} of the {lower + higher:,}"
+        )
+        is_clear = rough_tail(max(abs(lower - higher) - 1, 0) ** 2 / (lower + higher), 1) < _CLEAR
+        return said + " that differ" + ("." if is_clear else ", a count that could be chance.")
 
     def with_whole(self, table: Table) -> Table:
         """With the denominators, of which 0 is a gap."""
@@ -148,8 +192,30 @@ def _is_population_behind(sample: Glimpse, count: str, name: str) -> bool:
     return not np.any(own > sizes) and rank_correlations([own, sizes])[0, 1] > _GROWS_WITH
 
 
+def _untagged(count: str, base: str) -> tuple[str, str]:
+    """Without a last word or number that both share, if it is not all of either.
+
+    >>> _untagged("event.e", "n.e"), _untagged("r1", "n1"), _untagged("r1", "n2")
+    (('event', 'n'), ('r', 'n'), ('r 1', 'n 2'))
+    """
+    own, other = ([*words.words_of(n).split(), *re.findall(r"\d+$", n)] for n in (count, base))
+    is_tagged = min(len(own), len(other)) > 1 and own[-1] == other[-1]
+    return " ".join(own[: len(own) - is_tagged]), " ".join(other[: len(other) - is_tagged])
+
+
+def arms_among(names: Sequence[str]) -> dict[str, str]:
+    """Two counts of one kind by their bases, where tags tell the pairs apart."""
+    found: dict[tuple[str, str], dict[str, str]] = {}
+    for count, base in permutations(dict.fromkeys(names) if len(names) <= _MOST_PAIRED else (), 2):
+        own, other = stems = _untagged(count, base)
+        is_base = _TRIALS.fullmatch(other) or _EXPOSURE.fullmatch(other)
+        if is_base and _EVENTS.fullmatch(own) and own != count.lower():
+            found.setdefault(stems, {})[count] = base
+    return next((own for own in found.values() if len({*own.values()}) == len(own) == 2), {})
+
+
 def _kind_of(count: str, base: str) -> RateKind | None:
-    own, other = words.words_of(count), words.words_of(base)
+    own, other = (re.sub(r" \d+$", "", name) for name in _untagged(count, base))
     for events, rest in _OTHERS.items():
         if re.fullmatch(f"(n ?)?({events})", own) and re.fullmatch(f"(n ?)?({rest})", other):
             return "others"

@@ -46,6 +46,7 @@ def is_earlier(name: str) -> bool:
     [True, True, True, False, False]
     """
     at_zero = re.search(r"(?:^|[\W_])(?:t|time|day|week|month|visit)[\W_]?0$", name.lower())
+    at_zero = at_zero or re.fullmatch(r"[a-z]{3,}[\W_]?0", name.lower())
     return bool(_EARLIER.search(words_of(name)) or at_zero)
 
 

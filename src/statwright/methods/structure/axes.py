@@ -26,7 +26,7 @@ from statwright.table.time_axis import (
 _FEWEST_PERIODS, _FEWEST_IN_PANEL, _FEWEST_UNEVEN = 10, 4, 20
 _MOST_KEYS, _MOST_CLOCKS = 12, 8
 _BEYOND_CHANCE, _LONG_SEASON = 4.5, 26
-_WANDERS, _TURNS_BACK = 0.75, -0.25
+_WANDERS, _TURNS_BACK, _SEASONAL = 0.75, -0.25, 0.4
 _YEARS = (1000, 2200)
 _ENDS: dict[TimePart, tuple[int, int]] = {
     "year": _YEARS,
@@ -87,16 +87,25 @@ def carried_down(glimpse: Glimpse) -> tuple[str, ...]:
     if not _FEWEST_UNEVEN <= glimpse.n == glimpse.n_cases or any(clocks_in(glimpse)):
         return ()
     numbers = (name for name, column in glimpse.columns.items() if column.type == "number")
-    varied = (n for n in numbers if glimpse.grouping(n).count >= _FEWEST_UNEVEN // 2)
+    # Values that all come equally often were laid out.
+    free = (n for n in numbers if glimpse.grouping(n).sizes.min(initial=2) == 1)
+    varied = (n for n in free if glimpse.grouping(n).count >= _FEWEST_UNEVEN // 2)
     steps = {name: np.diff(midranks(glimpse.cells(name))) for name in varied}
     unsorted = [name for name, own in steps.items() if np.any(own < 0) and np.any(own > 0)]
     carried = tuple(
         name
         for name in unsorted
         if serial_correlation(glimpse.cells(name)) > _WANDERS and np.mean(steps[name] == 0) < 0.3
-        if serial_correlation(midranks(steps[name])) > _TURNS_BACK
+        if serial_correlation(midranks(steps[name])) > _TURNS_BACK or _has_a_season(steps[name])
     )
     return carried if len(carried) >= max(2, len(unsorted) / 2) else ()
+
+
+def _has_a_season(steps: Floats) -> bool:
+    """Whether the steps are like those of four or twelve rows before, and do not just alternate."""
+    each = (np.concatenate([steps[at::cycle] for at in range(cycle)]) for cycle in (2, 4, 12))
+    alternating, *seasonal = (serial_correlation(midranks(own)) for own in each)
+    return max(seasonal) > max(_SEASONAL, _BEYOND_CHANCE / sqrt(len(steps)), 1.2 * alternating)
 
 
 def running_numbers(glimpse: Glimpse) -> list[str]:

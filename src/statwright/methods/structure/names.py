@@ -20,7 +20,7 @@ _GROUPS = (
     "physician surgeon therapist interviewer operator household hh hhid family famid mother mom "
     "dam sire litter nest brood herd flock farm plot block batch lot cage tank tray plate colony "
     "pen transect village community neighborhood neighbourhood firm company store shop branch "
-    "distid sch vill fam prof "
+    "distid sch vill fam prof wafer "
     "cluster psu pair couple dyad twin unit study lab laboratory machine device sensor station"
 )
 _PLACES = (

@@ -22,7 +22,7 @@ def of_battery(rows: ReportRows, focus: Focus) -> Iterator[Text]:
     """They all rise together, or they fall into sets that do."""
     is_told = focus.follow_up or focus.questionnaire or focus.rate or focus.factors
     is_sure = focus.subject and focus.subject.is_named and focus.subject.chance > _SURE
-    if is_told or is_sure or not rows.is_plain:
+    if is_told or not rows.is_plain:
         return
     numbers, names = measurements(rows.sample, _FEWEST_VALUES), list[str]()
     for name in (n for n in focus.measured if n in numbers and not is_coordinate(n)):
@@ -31,11 +31,12 @@ def of_battery(rows: ReportRows, focus: Focus) -> Iterator[Text]:
         is_whole = rows.sample.grouping(name).n > 0.8 * rows.sample.n
         is_own = not (rows.built.sources_of(name) or any(rows.built.ties(name, n) for n in names))
         names += [name] * (is_whole and is_own)
-    if len(names) < _FEWEST:
+    # Beside a plain outcome, that is news only in a table that has nothing else.
+    if len(names) < (max(_MOST_NAMED, len(focus.measured)) if is_sure else _FEWEST):
         return
     rhos = rank_correlations([numbers[name] for name in names])
     each, chance = rhos[np.triu_indices(len(names), 1)], _BEYOND_CHANCE / sqrt(rows.sample.n)
-    sets = _sets(abs(rhos), max(_CLOSE, chance + sqrt(np.log(len(each)) / rows.sample.n)))
+    sets = _sets(abs(rhos), max(_CLOSE, chance))
     is_general = each.min() > _LINKED and each.mean() > chance
     if is_general and len(sets) < 2:
         low, high = map(words.correlation, (each.min(), each.max()))

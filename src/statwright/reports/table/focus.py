@@ -16,7 +16,7 @@ from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.timing import are_kindred
 from statwright.methods.structure.names import duration_hint, is_occasion, status_hint
 from statwright.reports.factors import MOST_FACTORS, factors_among, is_block, is_laid_out
-from statwright.reports.rates import EventRate
+from statwright.reports.rates import EventRate, arms_among
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import (
     Candidates,
@@ -82,6 +82,8 @@ class Focus:
             return cls(measured, factors, follow_up=last)
         likeliest = candidates_of(table, rows, fit).likeliest()
         subject, others = next(iter(likeliest), None), likeliest[1:]
+        if arms := [*arms_among(fit)]:
+            subject = Subject(arms[0], is_named=True, chance=1)
         doubted = (one.follow_up for one in found.durations if not one.is_evident)
         for own in (own for own in doubted if duration_hint(own.duration) == "plain"):
             if not (subject and subject.is_named and status_hint(subject.name) != "plain"):
@@ -104,13 +106,12 @@ class Focus:
         twins = in_proportion(
             rows.sample, subject.name, [n for n in free if n not in built.stand_ins]
         )
-        rate = (
-            EventRate.of(table, rows.sample, subject.name, free)
-            if rows.sample.n == table.n
-            else None
-        )
+        # A count may follow its base so closely as to pass for a copy.
+        bases = [n for n in fit if n in free or n in (*built.stand_ins, *built.stand_ins.values())]
+        is_short = rows.sample.n == table.n
+        rate = EventRate.of(table, rows.sample, subject.name, bases) if is_short else None
         if rate:
-            free, twins = [name for name in free if name != rate.base], {}
+            free, twins = [name for name in free if name not in rate.columns], {}
         if len(table.tally(subject.name)) > _MOST_ARMS or rate or len(free) <= MOST_FACTORS:
             factors = factors_among(table, [name for name in free if name not in twins], rows)
         given = [*factors, *(unit.occasion for unit in found.evident_units)]
@@ -154,7 +155,7 @@ class Focus:
         """With the rate as a column, and as the subject in place of the count."""
         if not (self.rate and self.subject):
             return table, rows, self
-        rate, parts = self.rate, (self.rate.count, self.rate.base)
+        rate, parts = self.rate, self.rate.columns
         rated = rate.with_rate(table)
         rest = [n for n in self.measured if not any(rows.built.ties(n, part) for part in parts)]
         rest = [n for n in rest if n not in in_proportion(rows.sample, rate.base, rest)]

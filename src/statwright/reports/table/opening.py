@@ -22,7 +22,7 @@ from statwright.reports.factors import is_nested
 from statwright.reports.levels import level_of, rows_called
 from statwright.reports.named_rows import naming_column, of_ends
 from statwright.reports.overlap import of_overlap
-from statwright.reports.profile_text import TIGHT, verdict
+from statwright.reports.profile_text import QUIET, TIGHT, no_trend, verdict
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import Subject
@@ -110,14 +110,19 @@ class Contents:
         )
         captions = {r: one.figure.caption for r, one in zip(found.charted, drawings, strict=True)}
         main, repeats = list(story.points), list(shapes.of_repeats(table, rows, focus))
-        if is_guess and found.of_rivals and not (found.own or found.unclear or focus.rate):
+        bends = [
+            *shapes.of_bends(events, rows, focus, found),
+            *shapes.of_course(events, rows, focus, found),
+        ]
+        is_linked = found.own or found.unclear or focus.rate or bends
+        if is_guess and found.of_rivals and not is_linked:
             main = list(_of_rivals(events, rows, focus, found, captions))
             subject, *rivals = found.of_rivals
             focus = replace(focus, subject=Subject(subject, False, 0), rivals=rivals)
         elif focus.subject:
             name, count = focus.subject.name, focus.rate and focus.rate.count
             anchor = anchor_of(table, count or name)
-            level = [point(focus.rate.level if focus.rate else story.level, anchor)]
+            level = [point(focus.rate.level(rows.sample) if focus.rate else story.level, anchor)]
             level *= bool(focus.rate) or not story.is_over_time
             story = replace(
                 story,
@@ -127,10 +132,6 @@ class Contents:
             twins = list(_of_twins(name, focus.twins))
             # A number of another order is no second measurement, but the subject's closest link.
             is_driven = not rows.roles.time and not any(0.5 < r < 2 for r in focus.twins.values())
-            bends = [
-                *shapes.of_bends(events, rows, focus, found),
-                *shapes.of_course(events, rows, focus, found),
-            ]
             is_told = rows.roles.cluster or story.points or story.closing
             main = [
                 *ledger.points[:_MOST_OF_LEDGER],
@@ -258,6 +259,8 @@ def _of_unclear(
         return ""
     is_nominal = table.column(name).type == "category" and len(table.tally(name)) > 2
     of_trend = not (is_steady or is_nominal) and table.column(other).type != "category"
+    if of_trend and p_value > QUIET and other not in focus.factors:
+        return no_trend(name, other)
     return said + experiments.verdict_on(table, rows, focus, other, p_value, of_trend=of_trend)
 
 
@@ -282,7 +285,7 @@ def _of_twins(name: str, twins: Mapping[str, float]) -> Iterator[Text]:
         said = f"{name} rises almost in proportion to {words.listing(twins, most=4)}"
         said += f": {larger} is usually about {times} times {smaller}."
         if isclose(ratio, 1, rel_tol=_SAME_SIZE):
-            said = f"{closest} is a near-copy of {name}."
+            said = f"{closest} keeps very close to {name} from row to row."
         yield point(said, "relationships")
 
 

@@ -41,7 +41,8 @@ def of_bends(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) ->
     if table.column(name).type == "category" and len(table.tally(name)) > 2:
         return
     told = {*found.own, *found.unclear, *focus.twins, *rows.built.stand_ins}
-    numbers = measurements(seen, FEWEST_SHOWN)
+    dates = (name for name, column in seen.columns.items() if column.type == "date")
+    numbers = measurements(seen, FEWEST_SHOWN) | {name: seen.cells(name) for name in dates}
     tried = [n for n in focus.measured if n in numbers and n not in told]
     tried = [n for n in tried if not rows.built.ties(n, name)]
     bends = {}

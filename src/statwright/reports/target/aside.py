@@ -61,7 +61,8 @@ class ColumnsAside:
             rate = EventRate.of(
                 table, rows.sample, target, [n for n in table.columns if n not in why]
             )
-        base = {rate.base: f"{target} is taken as a rate of it"} if rate else {}
+        base = dict.fromkeys(rate.columns[2:], "it is told beside the rate") if rate else {}
+        base |= {rate.base: f"{target} is taken as a rate of it"} if rate else {}
         made = {n: how for n, how in _made_with(target, rows).items() if n not in why | base}
         leaks, unsearched = _leaks(table, target, why | made, rows.request.seed)
         if rows.roles.time:

@@ -13,7 +13,7 @@ from statwright.methods.structure.names import is_occasion
 from statwright.numerics.association import rough_tail
 from statwright.numerics.slopes import midranks
 from statwright.reports.design import FactorTest
-from statwright.reports.factors import factors_among, is_block, is_nested
+from statwright.reports.factors import factors_among, is_block, is_laid_out, is_nested
 from statwright.reports.interactions import Interaction, interaction_among
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
@@ -21,6 +21,7 @@ from statwright.reports.subject import treatment_among
 from statwright.reports.subject_names import is_amount
 from statwright.reports.target.aside import comes_before
 from statwright.reports.target.associations import ERROR_RATE, Association, held_back
+from statwright.reports.within_units import is_one_way, own_slopes
 from statwright.table.table import Table
 
 MOST_LEADING, _FEW_COLUMNS, _MOST_MODERATORS, _FEWEST_REPEATED = 8, 6, 10, 2
@@ -140,13 +141,21 @@ class ColumnChoice:
         self, table: Table, target: str, rate: EventRate | None, rows: ReportRows
     ) -> dict[str, FactorTest]:
         names = [one.column for one in self.unsure if rate or one.column in self.factors]
+        # The rows of a split plot are no independent evidence on what whole plots were given.
+        is_blocked = not rate and any(is_block(n) and is_laid_out(table, n) for n in self.tried)
+        sure = [one.column for one in self.leading if is_blocked and one.column in self.factors]
+        names += sure
         found = (
             FactorTest.of_rate(table, rate, name, self.tried, rows)
             if rate
             else FactorTest.of(table, target, name, self.tried, rows)
             for name in names
         )
-        return {name: test for name, test in zip(names, found, strict=True) if test}
+        return {
+            name: test
+            for name, test in zip(names, found, strict=True)
+            if test and (name not in sure or test.p_value >= ERROR_RATE)
+        }
 
     def interaction(
         self, table: Table, target: str, doubted: Container[str], rows: ReportRows
@@ -210,6 +219,7 @@ def quiet_among(target: str, found: Sequence[Association], rows: ReportRows) -> 
         one.column
         for one in unsupported
         if one.p_value > _QUIET and one.column in seen.columns and is_quiet(one.column)
+        if not is_one_way(*own_slopes(rows, target, one.column), ERROR_RATE)
     ]
 
 

@@ -58,7 +58,8 @@ def _links(evidence: TargetEvidence) -> str:
         if not names or ((axis or evidence.story.is_over_time) and not is_quiet):
             return ""
     if not tried:
-        return f"No {other}column of {evidence.table.name} could be tested against {target}."
+        said = f"No {other}column of {evidence.table.name} could be tested against {target}."
+        return said * (not evidence.story.closing)
     held = [name for name in evidence.factor_tests if evidence.is_clear_if_held(name)]
     if not (supported or held):
         if (both := evidence.interaction) and both.is_clear:

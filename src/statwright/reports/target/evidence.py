@@ -162,6 +162,7 @@ class TargetEvidence:
     def holds(self, name: str) -> bool:
         """The model may hold a factor's own effects fixed, so it cannot speak against one."""
         fades = self.in_the_model.get(name) is False and name not in self.choice.factors
+        fades |= name in self.factor_tests and self.p_value_of(name) >= ERROR_RATE
         return name not in self.doubts and name not in self.turned and not fades
 
     def fate_of(self, name: str) -> str:
@@ -172,7 +173,7 @@ class TargetEvidence:
         has_direction = self.profiles[name].has_direction
         if doubt := self.doubts.get(name):
             return doubt.clause * (has_direction or doubt.held.fate != "reverses")
-        if self.holds(name) or (run := self.model.run) is None:
+        if self.holds(name) or name in self.factor_tests or (run := self.model.run) is None:
             return ""
         others, is_turned = [n for n in self.in_the_model if n != name], name in self.turned
         if self.cases:

@@ -127,7 +127,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         choice=choice,
         profiles={one.column: own for one, own in zip(profiled, sentences, strict=True)},
         plots=plots,
-        story=replace(story, level=rate.level) if rate else story,
+        story=replace(story, level=rate.level(rows.sample)) if rate else story,
         layout="" if is_counted else layout_of(shown, names, rows),
         overlap=list(of_overlap(rows, [one.column for one in free if one.supported])),
         exact_link=exact_link,

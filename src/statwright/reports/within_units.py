@@ -1,0 +1,50 @@
+"""How a number moves over each unit's own rows, which those that leave early can hide."""
+
+from collections.abc import Container, Iterator
+
+import numpy as np
+
+from statwright.methods.structure.names import is_occasion, time_part
+from statwright.numerics.association import rough_tail
+from statwright.reports.rows import ReportRows
+
+_FEWEST_UNITS, _CLEAR, _MOSTLY = 10, 0.001, 0.7
+
+
+def own_slopes(rows: ReportRows, name: str, time: str) -> tuple[int, int]:
+    """In how many units the number rises with the time, and in how many it falls."""
+    seen, unit = rows.found.glimpse, rows.roles.cluster
+    if not (unit and {unit, name, time} <= {*seen.columns}) or seen.n < seen.n_cases:
+        return 0, 0
+    if {seen.columns[name].type, seen.columns[time].type} != {"number"}:
+        return 0, 0
+    units, gaps = seen.grouping(unit), 0 * (seen.cells(name) + seen.cells(time))
+    products = units.means(
+        units.centred(seen.cells(name) + gaps) * units.centred(seen.cells(time) + gaps)
+    )
+    least = 1e-9 * np.nanstd(seen.cells(name)) * np.nanstd(seen.cells(time))
+    return int(np.sum(products > least)), int(np.sum(products < -least))
+
+
+def is_one_way(rising: int, falling: int, p_value: float) -> bool:
+    """By the sign test."""
+    n = rising + falling
+    return n >= _FEWEST_UNITS and rough_tail((abs(rising - falling) - 1) ** 2 / n, 1) < p_value
+
+
+def of_own_course(
+    rows: ReportRows, name: str, times: list[str], told: Container[str]
+) -> Iterator[str]:
+    timed = [time for time in times if time_part(time) or is_occasion(time)]
+    if rows.roles.time or rows.roles.status or any(time in told for time in timed):
+        return
+    for time in timed:
+        rising, falling = own_slopes(rows, name, time)
+        most, n = max(rising, falling), rising + falling
+        if is_one_way(rising, falling, _CLEAR) and most > _MOSTLY * n:
+            unit, way = str(rows.roles.cluster), "rises" if rising > falling else "falls"
+            yield (
+                f"Within one {unit}, {name} mostly {way} with {time}: in {most:,} of the {n:,} in "
+                "which it moves."
+            )
+            return

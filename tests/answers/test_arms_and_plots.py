@@ -1,0 +1,84 @@
+"""Layouts in which the plain links mislead. Tables are made to be so."""
+
+import numpy as np
+import pytest
+
+import statwright as sw
+
+
+def opening(data, target=None):
+    found = sw.report(data, **({"target": target, "predict": False} if target else {}))
+    return " ".join([found.conclusion, *(point["text"] for point in found.tables["highlights"])])
+
+
+@pytest.mark.parametrize("names", ["event.e n.e event.c n.c", "r1 n1 r2 n2"])
+def test_two_arms_side_by_side_are_told_by_their_rates(names):
+    """The figures are worked out here by hand."""
+    rng = np.random.default_rng(1)
+    n, m = rng.integers(50, 2000, 40) + rng.integers(0, 40, (2, 40))
+    a, c = rng.binomial(n, 0.09), rng.binomial(m, 0.13)
+    rows, (count, base, *_) = dict(zip(names.split(), (a, n, c, m), strict=True)), names.split()
+    for said in (opening(rows), opening(rows, count)):
+        assert f"a rate of {100 * a.sum() / n.sum():.3g}%" in said
+        assert f"it is {100 * c.sum() / m.sum():.3g}%" in said
+        assert f"has the lower rate in {np.sum(a / n < c / m)} of the 40 that differ." in said
+        assert f"with {base}" not in said
+
+
+def split_plot(plot_sd, effect):
+    rng = np.random.default_rng(5)
+    bath, batch, spot = np.indices((4, 3, 4)).reshape(3, -1) + 1
+    y = effect * bath + plot_sd * rng.normal(size=(5, 4))[bath, batch] + rng.normal(0, 0.3, 48)
+    return {"bath": [f"b{at}" for at in bath], "batch": batch, "spot": spot, "resistance": y}
+
+
+@pytest.mark.parametrize("target", [None, "resistance"])
+def test_a_whole_plots_factor_is_judged_against_the_plots(target):
+    """The plots differ, and the baths do not."""
+    assert "held fixed, that could be chance. Mean" in opening(split_plot(1, 0), target)
+    sure = opening(split_plot(0, 0.3), target).partition("Mean resistance is")[2]
+    assert "could be chance" not in sure.partition("Mean resistance")[0]
+
+
+def test_a_rise_within_each_patient_is_told_though_the_highest_leave_first():
+    rng = np.random.default_rng(2)
+    start = rng.normal(size=40)
+    visits = np.clip(np.rint(7 - 3 * start), 3, 14).astype(int)
+    patient, year = np.repeat(np.arange(40), visits), np.concatenate(list(map(np.arange, visits)))
+    year = year + rng.uniform(0, 0.9, len(year))
+    level = start[patient] + 0.12 * year + rng.normal(0, 0.1, len(year))
+    said = opening({"patient": patient, "year": year, "marker": level}, "marker")
+    assert "Within one patient, marker mostly rises with year" in said
+    assert "No clear link shows with year" not in said
+
+
+def test_seasonal_series_with_no_times_are_a_question():
+    rng = np.random.default_rng(3)
+    walks = (0.02 + rng.normal(0, 0.03, (2, 120))).cumsum(axis=1)
+    spent, earned = walks + np.tile([-0.15, 0.02, 0.03, 0.15], 30)
+    with pytest.raises(sw.StatwrightError, match="no column gives the time"):
+        sw.correlate({"spent": spent, "earned": earned}, "spent", "earned")
+
+
+def test_a_short_rating_is_told_by_its_shares():
+    rating = np.repeat([1, 2, 3, 4], [63, 30, 5, 2])
+    rows = {"rating": rating, "x": np.random.default_rng(4).normal(size=100)}
+    assert "with 63% at 1, 30% at 2, 5% at 3 and 2% at 4" in opening(rows, "rating")
+
+
+def test_units_that_are_the_only_other_column_are_not_called_untested():
+    rng = np.random.default_rng(6)
+    labs = np.repeat(np.arange(8), 9)
+    rows = {"K": 30 * rng.normal(size=8)[labs] + rng.normal(300, 9, 72)}
+    rows["lab"] = np.array([*"BDEFGHIJ"])[labs]
+    said = opening(rows, "K")
+    assert "where lab is" in said
+    assert "could be tested" not in said
+
+
+def test_a_peak_over_the_dates_keeps_its_column_as_the_subject():
+    rng = np.random.default_rng(7)
+    days = np.sort(rng.integers(0, 170, 170)) * 30
+    level = np.sin(np.pi * days / days.max()) + rng.normal(0, 0.3, 170)
+    said = opening({"date": np.datetime64("1998-01-01") + days, "depth": level})
+    assert "Mean depth peaks at" in said
