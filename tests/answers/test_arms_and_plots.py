@@ -82,3 +82,26 @@ def test_a_peak_over_the_dates_keeps_its_column_as_the_subject():
     level = np.sin(np.pi * days / days.max()) + rng.normal(0, 0.3, 170)
     said = opening({"date": np.datetime64("1998-01-01") + days, "depth": level})
     assert "Mean depth peaks at" in said
+
+
+@pytest.mark.parametrize("names", ["deaths brood", "hatched n", "Ee Ne"])
+def test_one_telling_name_makes_a_rate_if_the_values_bear_it_out(names):
+    rng = np.random.default_rng(4)
+    dose, n = np.repeat(np.arange(8), 6), rng.integers(5, 60, 48)
+    events, (count, base) = rng.binomial(n, 0.3 + 0.06 * dose), names.split()
+    rate = f"a rate of {100 * events.sum() / n.sum():.3g}%"
+    assert rate in opening({"dose": dose, base: n, count: events}, count)
+
+
+def test_a_count_beside_a_far_larger_number_is_no_share_of_it():
+    rng = np.random.default_rng(4)
+    altitude = rng.integers(500, 900, 48)
+    rows = {"altitude": altitude, "deaths": rng.poisson(altitude / 40)}
+    assert "a rate of" not in opening(rows, "deaths")
+
+
+def test_series_with_no_times_get_their_course_and_one_question():
+    walks = (0.1 + np.random.default_rng(6).normal(0, 0.3, (2, 200))).cumsum(axis=1) + 100
+    said = opening({"spent": walks[0], "earned": walks[1]}, "spent")
+    assert f"goes from {walks[0, :20].mean():.1f} to {walks[0, -20:].mean():.1f} for spent" in said
+    assert said.count("?") == 1

@@ -190,8 +190,8 @@ class LagProfile:
     def deviances(self, places: Places) -> Floats:
         """Minus twice the restricted log-likelihood of the outcome on these columns."""
         products, df = self.narrowed([*places, -1]).products, self.n - len(places)
-        # An exact fit leaves nothing, or by rounding less.
-        products[:, -1, -1] += 1e-13 * products[:, -1, -1] + 1e-300
+        # An exact fit leaves nothing, or less by the rounding of any of its columns.
+        products += np.eye(len(places) + 1) * (1e-13 * products + 1e-300)
         logs = 2 * np.log(np.diagonal(np.linalg.cholesky(products), axis1=1, axis2=2))
         variance = df * (logs[:, -1] + np.log(2 * np.pi / df) + 1)
         return np.asarray(variance + self.log_determinants + logs[:, :-1].sum(axis=1))

@@ -113,6 +113,7 @@ class ColumnStory:
                 point(contrast(Profile.of(table, name, series[0], private=private)), ANCHOR)
             )
         closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
+        points += (point(said, ANCHOR) for said in _down_the_rows(table, name, rows))
         closing[:0] = (point(said, ANCHOR) for said in of_own_course(rows, name, numbers, linked))
         closing += (point(said) for said in of_ends(table, name, rows))
         points += (point(said, ANCHOR) for said in _by_the_hour(rows, name) if not is_summed)
@@ -194,6 +195,22 @@ def _since_the_start(table: Table, name: str, others: Sequence[str]) -> Iterator
             before, after = (with_unit(column, mean, abs(means[0] - means[1])) for mean in means)
             change = f"from {before} in {earlier} to {after} in {name}"
             yield f"In the rows with both, the mean goes {change}."
+
+
+def _down_the_rows(table: Table, name: str, rows: ReportRows) -> Iterator[str]:
+    """What may be series has no times to tell its course by, but it has an order."""
+    carried = sorted(rows.found.carried, key=lambda own: own != name)
+    said = []
+    for own in carried if name in carried and not rows.request.private else ():
+        values = rows.found.glimpse.cells(own)
+        values = values[~np.isnan(values)]
+        first, last = values[: len(values) // 10].mean(), values[-(len(values) // 10) :].mean()
+        if abs(last - first) > 2 * values.std():
+            start, end = (with_unit(table.column(own), v, values.std()) for v in (first, last))
+            said.append(f"from {start} to {end} for {own}")
+    if said:
+        went = words.listing(said[:_MOST_SAID])
+        yield f"From the first tenth of the rows to the last, the mean goes {went}."
 
 
 def _by_the_hour(rows: ReportRows, name: str) -> Iterator[str]:

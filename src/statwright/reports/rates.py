@@ -30,7 +30,7 @@ _EVENTS = lazy_pattern(
 )
 _TRIALS = lazy_pattern(
     r"[nm]|(n |n|num )?(tot|total|trials?|tested|exposed|sampled|examined|attempts|treated)"
-    r"|(sample |group |litter )?size|number|sent|impressions|visitors"
+    r"|(sample |group |litter |s)?size|number|sent|impressions|visitors"
 )
 _EXPOSURE = lazy_pattern(
     r"exposure|(n |time )?at ?risk|trisk|(policy ?)?holders|insured|service|pop[n]?|population"
@@ -45,6 +45,7 @@ _OTHERS = {
     "pos(itive)?": "neg(ative)?",
 }
 POPULATION = lazy_pattern("pop|popn|population", re.IGNORECASE)
+_OVERLAP, _FOLLOWS = 0.05, 0.4
 _FEWEST_VALUES, _GROWS_WITH, _CLEAR, _MOST_PAIRED = 4, 0.7, 0.05, 40
 
 
@@ -64,7 +65,7 @@ class EventRate:
 
     @classmethod
     def of(cls, table: Table, sample: Glimpse, count: str, names: Sequence[str]) -> Self | None:
-        """The names must say so, and the values must allow it."""
+        """The names must suggest it, and the values must allow it."""
         arms = arms_among([count, *names])
         if count not in arms:
             return cls._alone(table, sample, count, names)
@@ -76,22 +77,14 @@ class EventRate:
 
     @classmethod
     def _alone(cls, table: Table, sample: Glimpse, count: str, names: Sequence[str]) -> Self | None:
-        if table.column(count).type != "number":
-            return None
-        names = [
-            name
-            for name in names
-            if _EVENTS.fullmatch(words.words_of(count))
-            or _EVENTS.fullmatch(_untagged(count, name)[0])
-            or _is_population_behind(sample, count, name)
-        ]
-        if not names:
+        kinds = {name: _kind_of(sample, count, name) for name in names if name != count}
+        if table.column(count).type != "number" or not any(kinds.values()):
             return None
         events = table.tally(count)
         if not events.is_whole or events.low < 0 or len(events) < _FEWEST_VALUES:
             return None
-        for base in (n for n in names if n != count and n in sample.columns):
-            if (kind := _kind_of(count, base)) is None or table.column(base).type != "number":
+        for base, kind in kinds.items():
+            if kind is None or table.column(base).type != "number":
                 continue
             own, tally = sample.cells(base), table.tally(base)
             most = own if kind == "trials" else np.where((own > 0) | (kind == "others"), np.inf, 0)
@@ -184,12 +177,17 @@ class EventRate:
         return table.derive(rate, self.name, lambda values: values)
 
 
-def _is_population_behind(sample: Glimpse, count: str, name: str) -> bool:
-    """Whatever a count is called, it says little beside a population that it grows with."""
-    if not (POPULATION.fullmatch(name) and {count, name} <= {*sample.columns}):
-        return False
-    own, sizes = sample.cells(count), sample.cells(name)
-    return not np.any(own > sizes) and rank_correlations([own, sizes])[0, 1] > _GROWS_WITH
+def first_counted(table: Table, sample: Glimpse, names: Sequence[str]) -> str | None:
+    """The first column that is named as a count of events, and has its trials beside it."""
+    named = (n for n in names if len(n) > 1 and _EVENTS.fullmatch(words.words_of(n)))
+    rates = (EventRate.of(table, sample, name, names) for name in named)
+    return next((rate.count for rate in rates if rate and rate.kind == "trials"), None)
+
+
+def _keeps_under(sample: Glimpse, count: str, base: str, least: float) -> bool:
+    """Whether a count grows with another number, and never passes it."""
+    own, sizes = sample.cells(count), sample.cells(base)
+    return not np.any(own > sizes) and rank_correlations([own, sizes])[0, 1] > least
 
 
 def _untagged(count: str, base: str) -> tuple[str, str]:
@@ -198,6 +196,8 @@ def _untagged(count: str, base: str) -> tuple[str, str]:
     >>> _untagged("event.e", "n.e"), _untagged("r1", "n1"), _untagged("r1", "n2")
     (('event', 'n'), ('r', 'n'), ('r 1', 'n 2'))
     """
+    if re.fullmatch("[Ee]([a-z]) [Nn]\\1", f"{count} {base}"):
+        return "event", "n"
     own, other = ([*words.words_of(n).split(), *re.findall(r"\d+$", n)] for n in (count, base))
     is_tagged = min(len(own), len(other)) > 1 and own[-1] == other[-1]
     return " ".join(own[: len(own) - is_tagged]), " ".join(other[: len(other) - is_tagged])
@@ -214,11 +214,22 @@ def arms_among(names: Sequence[str]) -> dict[str, str]:
     return next((own for own in found.values() if len({*own.values()}) == len(own) == 2), {})
 
 
-def _kind_of(count: str, base: str) -> RateKind | None:
+def _kind_of(sample: Glimpse, count: str, base: str) -> RateKind | None:
+    """One telling name is enough where the values bear it out."""
+    if not all(n in sample.columns and sample.columns[n].type == "number" for n in (count, base)):
+        return None
     own, other = (re.sub(r" \d+$", "", name) for name in _untagged(count, base))
     for events, rest in _OTHERS.items():
         if re.fullmatch(f"(n ?)?({events})", own) and re.fullmatch(f"(n ?)?({rest})", other):
             return "others"
-    if _TRIALS.fullmatch(other):
-        return "trials"
-    return "exposure" if _EXPOSURE.fullmatch(other) else None
+    is_event = bool(_EVENTS.fullmatch(own) or _EVENTS.fullmatch(words.words_of(count)))
+    is_trials = bool(_TRIALS.fullmatch(other))
+    if is_event and (is_trials or _EXPOSURE.fullmatch(other)):
+        return "trials" if is_trials else "exposure"
+    if POPULATION.fullmatch(base) and _keeps_under(sample, count, base, _GROWS_WITH):
+        return "exposure"
+    if not ((is_event and len(own) > 1) or (is_trials and other in ("n", "trials"))):
+        return None
+    # Other rows' trials would often be too few.
+    is_capped = np.mean(np.sort(sample.cells(count)) > np.sort(sample.cells(base))[::-1]) > _OVERLAP
+    return "trials" if is_capped and _keeps_under(sample, count, base, _FOLLOWS) else None

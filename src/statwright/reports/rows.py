@@ -47,6 +47,7 @@ from statwright.table.table import Table
 from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_years, number_in
 
 ANCHOR, _ALIKE, _MOST_ARMS, _FEWEST_SHARED = "what-a-row-is", 0.8, 8, 8
+LEFT_OUT = "What depends on the answer is left out, and the page says how to give it."
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
 _OF_CALENDAR = re.compile(
     r"(day|week|month)[ ._]?of[ ._]?(the[ ._]?)?(week|month|year)|[ymw]day|do[yw]|(y|yr|d)\d\d",
@@ -455,11 +456,10 @@ class RowsTold:
 
     @property
     def questions(self) -> list[Text]:
-        left = "What depends on the answer is left out, and the page says how to give it."
         # A unit that some links allowed for has been told as one.
         doubts = [one for one in self.doubts if one.columns[0] not in self.clusters]
         asked = (one.evidence for one in doubts[:2] if isinstance(one.evidence, text.Doubt))
-        return [point(f"{doubt.question} {left}", ANCHOR) for doubt in asked]
+        return [point(f"{doubt.question} {LEFT_OUT}", ANCHOR) for doubt in asked]
 
     @property
     def sections(self) -> list[Section]:

@@ -50,7 +50,7 @@ _TREATMENTS = (
     " chemo/therapy hormon/e vaccine variant randomisation randomization law policy ban reform"
     " promo/tion campaign"
 )
-_COORDINATES = "lat latitude lon long lng longitude northing easting"
+_COORDINATES = "lat latitude lon long lng longitude northing easting xcoord ycoord xcoo ycoo"
 _SETTINGS = (
     f"{_TREATMENTS} {_COORDINATES} block rep replicate id code zip race ethnicity "
     "region male female married marital minority black white hispanic year/s month day hour sex "

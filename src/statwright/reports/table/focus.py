@@ -16,7 +16,7 @@ from statwright.methods.challenge.claim import analysable
 from statwright.methods.restating.timing import are_kindred
 from statwright.methods.structure.names import duration_hint, is_occasion, status_hint
 from statwright.reports.factors import MOST_FACTORS, factors_among, is_block, is_laid_out
-from statwright.reports.rates import EventRate, arms_among
+from statwright.reports.rates import EventRate, arms_among, first_counted
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import (
     Candidates,
@@ -82,8 +82,11 @@ class Focus:
             return cls(measured, factors, follow_up=last)
         likeliest = candidates_of(table, rows, fit).likeliest()
         subject, others = next(iter(likeliest), None), likeliest[1:]
-        if arms := [*arms_among(fit)]:
-            subject = Subject(arms[0], is_named=True, chance=1)
+        counts = [*arms_among(fit)]
+        if not (subject and subject.is_named) and rows.sample.n == table.n and not rows.roles.time:
+            counts += filter(None, [first_counted(table, rows.sample, fit)])
+        if counts:
+            subject = Subject(counts[0], is_named=True, chance=1)
         doubted = (one.follow_up for one in found.durations if not one.is_evident)
         for own in (own for own in doubted if duration_hint(own.duration) == "plain"):
             if not (subject and subject.is_named and status_hint(subject.name) != "plain"):

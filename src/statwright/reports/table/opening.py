@@ -92,7 +92,8 @@ class Contents:
         table, rows, focus = focus.by_rate(focus.by_fate(table), rows)
         found, private = search(table, rows, focus), rows.request.private
         draw = partial(relationships_text.drawings, table, found, focus, private=private)
-        is_guess = focus.subject and not (focus.subject.is_named or rows.roles.time or focus.twins)
+        is_series = rows.roles.time or (focus.subject and focus.subject.name in rows.found.carried)
+        is_guess = focus.subject and not (focus.subject.is_named or is_series or focus.twins)
         if (
             is_guess
             and not (found.own or found.unclear or found.of_rivals)

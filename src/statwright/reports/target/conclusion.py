@@ -44,7 +44,7 @@ def _links(evidence: TargetEvidence) -> str:
     subject, target = ("That rate", "that rate") if evidence.aside.rate else [evidence.target] * 2
     tried = len(evidence.distinct)
     supported, doubts = [one for one in evidence.distinct if one.supported], evidence.rows.doubts
-    if doubts and not supported and (not tried or any(a.in_doubt for a in evidence.associations)):
+    if evidence.hangs_on_a_doubt:
         doubt = doubts[0].evidence
         assert isinstance(doubt, Doubt)
         return f"What goes with {target} depends on one thing. {doubt.question}"

@@ -139,6 +139,12 @@ class TargetEvidence:
     def supported(self) -> list[Association]:
         return [one for one in self.associations if one.supported]
 
+    @property
+    def hangs_on_a_doubt(self) -> bool:
+        """Whether no link can be told until a question on the rows is answered."""
+        is_open = not self.distinct or any(one.in_doubt for one in self.associations)
+        return bool(self.rows.doubts) and is_open and not any(o.supported for o in self.distinct)
+
     def detectable_among(self, some: Sequence[Association]) -> tuple[int, float]:
         """The usual number of rows behind these, and the strength that so many could detect."""
         n = sorted(one.pair.n for one in some)[len(some) // 2]

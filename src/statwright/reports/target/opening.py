@@ -12,7 +12,7 @@ from statwright.reports.factors import is_block
 from statwright.reports.profile_text import QUIET, is_its_name, no_trend, verdict, with_tightness
 from statwright.reports.profiles import is_code
 from statwright.reports.records import point
-from statwright.reports.rows import ANCHOR
+from statwright.reports.rows import ANCHOR, LEFT_OUT
 from statwright.reports.target.associations import ERROR_RATE
 from statwright.reports.target.associations_text import (
     INTERACTION,
@@ -31,8 +31,10 @@ _STRONG, _NEARLY = 0.3, 0.85
 def points(evidence: TargetEvidence) -> list[Text]:
     if evidence.story.counts_cases:
         return [*evidence.story.points, *_limit(evidence)]
+    # Such a question closes the first paragraph.
+    asked = [point(LEFT_OUT, ANCHOR)] if evidence.hangs_on_a_doubt else evidence.rows.questions[:1]
     chosen = [
-        *(_if_so(evidence.if_so) if evidence.if_so else evidence.rows.questions[:1]),
+        *(_if_so(evidence.if_so) if evidence.if_so else asked),
         *[point(evidence.exact_link, LEAKS)] * bool(evidence.exact_link),
         *evidence.story.points,
         *_answers(evidence),
