@@ -25,12 +25,9 @@ default that Statwright aims to reach unaided. It and the random intercept are w
 benchmark, and on six tables their p-values matched `clubSandwich` and `lmerTest` to five digits.
 
 The aim is at most 7% false claims and 80% of the right model's power. Every row meets the first.
-Power falls short in three places. A clustered fit keeps the plain estimate, which weighs large
-units too much and takes few degrees of freedom from a number that varies between few units. For a
-label cut from a walk, `regress` tests the log odds by Wald's method, which is weaker than the test
-of shares in `compare`. And in a panel such a label changes together with the groups only a few
-times. The right model is told that all countries respond alike, while Statwright allows that they
-may not.
+Three rows with clusters match the power of CR2, but fall short of a random intercept's. A clustered
+fit keeps the plain estimate, which weighs large units too much and takes few degrees of freedom
+from a number that varies between few units.
 """
 REPEATS = 1000
 
