@@ -105,3 +105,65 @@ def test_series_with_no_times_get_their_course_and_one_question():
     said = opening({"spent": walks[0], "earned": walks[1]}, "spent")
     assert f"goes from {walks[0, :20].mean():.1f} to {walks[0, -20:].mean():.1f} for spent" in said
     assert said.count("?") == 1
+
+
+def test_months_names_are_months_under_any_heading():
+    rng, months = np.random.default_rng(7), "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+    people, deaths = rng.integers(90_000, 91_000, 72), rng.poisson(np.linspace(30, 10, 72))
+    rows = {"year": np.repeat(np.arange(2000, 2006), 12), "season": months.split() * 6}
+    rows |= {"deaths": deaths, "population": people}
+    rate = f"a rate of {1e5 * deaths.sum() / people.sum():.3g} per 100,000 of population in an"
+    for said in (opening(rows), opening(rows, "deaths")):
+        assert "from January 2000 to December 2005" in said
+        assert f"{rate} average month" in said
+        assert "deaths per 100,000 population " in said
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(
+    ("n_traits", "told"), [(1, "They form a scale"), (3, "They form 3 scales")]
+)
+def test_items_are_parted_by_what_they_measure(n_traits, told, seed):
+    rng = np.random.default_rng(seed)
+    traits = rng.normal(size=(n_traits, 200))[np.arange(12) % n_traits]
+    answers = np.clip(np.rint(5 + 1.4 * traits + rng.normal(0, 1.2, traits.shape)), 1, 9)
+    answers[-1] = answers[-1].clip(3)
+    names = [
+        "calm",
+        "warm",
+        "tidy",
+        "bold",
+        "mild",
+        "neat",
+        "keen",
+        "fair",
+        "firm",
+        "open",
+        "glad",
+        "wise",
+    ]
+    said = opening(dict(zip(names, answers.astype(int), strict=True)))
+    assert "12 items are rated from 1 to 9" in said
+    assert told in said
+    assert ("for calm, bold, keen and open" in said) == (n_traits == 3)
+
+
+def test_a_swing_that_every_series_shares_is_told_as_that():
+    """With each year held fixed, nothing of such a link is left."""
+    rng, sizes = np.random.default_rng(8), np.array([[300], [30], [8], [3], [1]])
+    worth, spent = sizes * (40 + rng.normal(0.2, 1.5, 25).cumsum() + rng.normal(0, 0.3, (2, 5, 25)))
+    spent *= np.array([[0.1], [0.5], [0.2], [0.9], [0.3]])
+    firm, year = np.indices((5, 25)).reshape(2, -1)
+    rows = {"firm": [f"F{at}" for at in firm], "year": 1990 + year}
+    said = opening(rows | {"invest": spent.ravel(), "worth": worth.ravel()}, "invest")
+    assert "In every series, its changes go that way with those of worth." in said
+    assert "do not settle it" not in said
+
+
+def test_a_total_that_holds_a_counts_trials_is_no_ledger():
+    rng = np.random.default_rng(9)
+    total = rng.integers(100, 5000, 40)
+    cases = rng.binomial(total, 0.05)
+    said = opening({"year": rng.integers(1996, 2002, 40), "cases": cases, "total": total})
+    assert f"a rate of {100 * cases.sum() / total.sum():.3g}%" in said
+    assert "The sum of total" not in said

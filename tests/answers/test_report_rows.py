@@ -123,7 +123,8 @@ def test_a_link_that_hangs_on_a_doubt_is_not_claimed():
         "weight": np.where(heavy, 60, 2),
     }
     for found in (sw.report(data, target="y", predict=False), sw.report(data)):
-        assert found.tables["highlights"][0]["text"].startswith("Is weight the survey's weight")
+        first = f"{found.conclusion} {found.tables['highlights'][0]['text']}"
+        assert first.count("Is weight the survey's weight") == 1
         assert not found.values.get("n_supported")
         assert not found.tables.get("relationships")
 

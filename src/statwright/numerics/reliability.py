@@ -48,6 +48,19 @@ def against_the_rest(correlation: Floats) -> Floats:
     return signs * (np.sign(signs.sum()) or signs[0])
 
 
+def close_sets(closeness: Floats, least: float) -> list[list[int]]:
+    """Of two or more, by average linkage, and the largest first."""
+    sets, between = [[at] for at in range(len(closeness))], closeness.copy()
+    np.fill_diagonal(between, -np.inf)
+    while between.max() >= least:
+        first, second = sorted(np.unravel_index(between.argmax(), between.shape))
+        sizes = len(sets[first]), len(sets[second])
+        between[first] = between[:, first] = np.average(between[[first, second]], 0, sizes)
+        between[second] = between[:, second] = -np.inf
+        sets[first], sets[second] = sorted([*sets[first], *sets[second]]), []
+    return sorted((own for own in sets if len(own) > 1), key=len, reverse=True)
+
+
 def _curvature(loadings: Floats, uniquenesses: Floats) -> tuple[Floats, Floats]:
     """One factor's inverse covariance, and a row's information on its loadings and uniquenesses."""
     covariance = np.outer(loadings, loadings) + np.diag(uniquenesses)

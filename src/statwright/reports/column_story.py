@@ -30,7 +30,7 @@ from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import is_amount
 from statwright.reports.subject_names import is_bound, names_quantities
-from statwright.reports.within_units import of_own_course
+from statwright.reports.within_units import agree_in_each, of_own_course
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
@@ -255,7 +255,10 @@ def _in_levels(rows: ReportRows, name: str, others: Sequence[str], linked: Seque
         for at, n in enumerate(closest)
     ]
     text = f"Over the whole span, higher {name} goes with {words.listing(said)}." * bool(said)
-    if loose := [other for other in closest if other not in linked]:
+    unlinked = [other for other in closest if other not in linked]
+    if borne := [n for n in unlinked if agree_in_each(rows, name, n, np.sign(close[n]))]:
+        text += f" In every series, its changes go that way with those of {words.listing(borne)}."
+    if loose := [other for other in unlinked if other not in borne]:
         which = f" for {words.listing(loose, last='or')}" * (loose != closest)
         some = "Series that drift or differ in size" if axis.within else "Series that drift"
         text += f" {some} can match by chance, and short-run changes do not settle it{which}."

@@ -19,6 +19,7 @@ from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.table.column import Column
 from statwright.table.table import Table
+from statwright.table.time_axis import TimeAxis
 
 RateKind = Literal["trials", "exposure", "others"]
 _EVENTS = lazy_pattern(
@@ -127,14 +128,17 @@ class EventRate:
     @property
     def _in_words(self) -> str:
         rate = words.number(self._per * self.n_events / self.size, 3)
-        return rate + (
-            "%" if self._is_share else f" per {self._per:,}" if self._per > 1 else " for each"
-        )
+        per = f"{self._per:,}" if self._per > 1 else f"unit of {self.whole}"
+        return f"{rate}%" if self._is_share else f"{rate} per {per}"
 
-    def level(self, sample: Glimpse) -> str:
+    def level(self, sample: Glimpse, axis: TimeAxis | None) -> str:
         events, size = (words.number(v, 3) for v in (self.n_events, self.size))
         said = f"{self.count} adds up to {events} and {self.whole} to {size}, a rate of "
         said += f"{self._in_words}."
+        if axis and POPULATION.fullmatch(self.base):
+            # The same people are there in every period.
+            said = f"{self.count} adds up to {events}, a rate of {self._in_words} of {self.base} "
+            return f"{said}in an average {axis.period}."
         if (rival := self.rival) is None:
             return said
         said += f" For {rival.count} and {rival.whole} it is {rival._in_words}."

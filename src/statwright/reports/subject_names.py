@@ -24,6 +24,7 @@ _HINTS = {
     "hired callback cure/d improved improvement recovered success/es relapse/d "
     "readmitted readmission exited canceled cancelled released vote/d/s won passed choice "
     "participate/d participation lfp inlf infected infection decision respond/ed "
+    "recid/ivism reoffended rearrested "
     "ill sick returned pres/ence terminated resigned ontime takeup adopted subscribed",
     "measure": f"{_AMOUNTS} wage/s salary earn/ings yield mpg price los lifespan longevity "
     "prestige ridership",
@@ -226,7 +227,12 @@ def in_title(name: str, title: str) -> float:
     stem, own = re.sub(r"\.\w+$|[\W\d_]", "", title.lower()), words_of(name).replace(" ", "")
     if stem == own:
         return 1.3
-    if (len(own) > 3 and own in stem) or stem in (f"{own}s", f"{own.removesuffix('e')}ing"):
+    is_a_word = len(name) > 2 and name.lower() in re.split(r"[\W_]", title.lower())[:-1]
+    if (
+        is_a_word
+        or (len(own) > 3 and own in stem)
+        or stem in (f"{own}s", f"{own.removesuffix('e')}ing")
+    ):
         return 1.0
     theirs = [w.removesuffix("s") for w in words_of(title.rpartition(".")[0] or title).split()]
     is_begun = any(

@@ -1,14 +1,18 @@
 """How a number moves over each unit's own rows, which those that leave early can hide."""
 
 from collections.abc import Container, Iterator
+from functools import reduce
 
 import numpy as np
 
+from statwright.methods.restating.sample import rank_correlations
+from statwright.methods.structure.glimpse import RowGroups
 from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.association import rough_tail
 from statwright.reports.rows import ReportRows
 
 _FEWEST_UNITS, _CLEAR, _MOSTLY = 10, 0.001, 0.7
+_ONE_SIDED = 1.645
 
 
 def own_slopes(rows: ReportRows, name: str, time: str) -> tuple[int, int]:
@@ -48,3 +52,22 @@ def of_own_course(
                 "which it moves."
             )
             return
+
+
+def agree_in_each(rows: ReportRows, name: str, other: str, way: float) -> bool:
+    """Whether the changes go that way in every one of a few series, each taken alone.
+
+    A link's own test can miss that: it holds shared swings fixed, and has few degrees of freedom.
+    """
+    seen, axis = rows.sample, rows.roles.time
+    if not (axis and axis.within and {*axis.within} <= {*seen.columns}) or seen.n < seen.n_cases:
+        return False
+    series = reduce(RowGroups.crossed, map(seen.grouping, axis.within))
+    order = np.argsort(axis.clock.read([seen.series[column] for column in axis.columns]))
+
+    def agrees(code: int) -> bool:
+        steps = [np.diff(seen.cells(n)[order[series.codes[order] == code]]) for n in (name, other)]
+        n = np.sum(~np.isnan(sum(steps)))
+        return bool(n > 2 and way * rank_correlations(steps)[0, 1] * np.sqrt(n - 1) > _ONE_SIDED)
+
+    return 2 < series.count < _FEWEST_UNITS and all(map(agrees, range(series.count)))

@@ -16,7 +16,7 @@ from statwright.core.frozen import frozen
 from statwright.core.level_order import known_ranks
 from statwright.core.spelling import Blank, option, read_option
 from statwright.methods.series.totals import whole_ticks
-from statwright.methods.structure.axes import clocks_in, find_axis
+from statwright.methods.structure.axes import clocks_in, find_axis, part_named
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.names import time_part
 from statwright.numerics.arrays import Floats, Ints
@@ -150,7 +150,7 @@ def _without_hours(clock: Clock) -> Clock:
 
 def _within_a_finer_time(table: Table, time: str) -> Ticks | None:
     """A column of years beside one of dates, or one of the columns among which a date is split."""
-    if (period := time_part(time)) not in PERIODS:
+    if (period := part_named(table.column(time))) not in PERIODS:
         return None
     glimpse = Glimpse.of(without_periods(table), [time])
     for clock in map(_without_hours, clocks_in(glimpse)):

@@ -8,12 +8,14 @@ from math import prod, sqrt
 
 import numpy as np
 
+from statwright.core.calendar_names import MONTHS
 from statwright.core.frozen import frozen
 from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import serial_correlation
 from statwright.numerics.arrays import Floats
 from statwright.numerics.slopes import midranks
+from statwright.table.column import Column
 from statwright.table.time_axis import (
     Clock,
     TimeAxis,
@@ -25,7 +27,7 @@ from statwright.table.time_axis import (
 
 _FEWEST_PERIODS, _FEWEST_IN_PANEL, _FEWEST_UNEVEN = 10, 4, 20
 _MOST_KEYS, _MOST_CLOCKS = 12, 8
-_BEYOND_CHANCE, _LONG_SEASON = 4.5, 26
+_BEYOND_CHANCE, _LONG_SEASON, _MONTHS_UNNAMED = 4.5, 26, 5
 _WANDERS, _TURNS_BACK, _SEASONAL = 0.75, -0.25, 0.4
 _YEARS = (1000, 2200)
 _ENDS: dict[TimePart, tuple[int, int]] = {
@@ -128,9 +130,18 @@ def named_axis(glimpse: Glimpse, name: str, cluster: str | None) -> FoundAxis:
     return FoundAxis(axis, _span(axis, times))
 
 
+def part_named(column: Column) -> TimePart | None:
+    """The part of a time that a column's name tells, or that its labels do as months' names."""
+    has_months = len(column.levels) > _MONTHS_UNNAMED
+    if has_months and all(label.lower() in MONTHS for label in column.levels):
+        return "month"
+    return hints.time_part(column.name)
+
+
 def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
     """What a column could be of a time, by its type or name. The values must suit that."""
-    column, part = glimpse.columns[name], hints.time_part(name)
+    column = glimpse.columns[name]
+    part = part_named(column)
     if hints.is_birth(name):
         return None
     if column.type == "date":

@@ -9,6 +9,7 @@ from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.numerics.arrays import Floats
+from statwright.numerics.reliability import close_sets
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject_names import is_coordinate
@@ -36,7 +37,7 @@ def of_battery(rows: ReportRows, focus: Focus) -> Iterator[Text]:
         return
     rhos = rank_correlations([numbers[name] for name in names])
     each, chance = rhos[np.triu_indices(len(names), 1)], _BEYOND_CHANCE / sqrt(rows.sample.n)
-    sets = _sets(abs(rhos), max(_CLOSE, chance))
+    sets = close_sets(abs(rhos), max(_CLOSE, chance))
     is_general = each.min() > _LINKED and each.mean() > chance
     if is_general and len(sets) < 2:
         low, high = map(words.correlation, (each.min(), each.max()))
@@ -51,19 +52,6 @@ def of_battery(rows: ReportRows, focus: Focus) -> Iterator[Text]:
         lead = "All the numbers rise together, and most closely in sets"
         lead = lead if is_general else "Some numbers move together"
         yield point(f"{lead}, by their rank correlations: {said}.", "relationships")
-
-
-def _sets(closeness: Floats, least: float) -> list[list[int]]:
-    """By average linkage, and the largest first."""
-    sets, between = [[at] for at in range(len(closeness))], closeness.copy()
-    np.fill_diagonal(between, -np.inf)
-    while between.max() >= least:
-        first, second = sorted(np.unravel_index(between.argmax(), between.shape))
-        sizes = len(sets[first]), len(sets[second])
-        between[first] = between[:, first] = np.average(between[[first, second]], 0, sizes)
-        between[second] = between[:, second] = -np.inf
-        sets[first], sets[second] = sorted([*sets[first], *sets[second]]), []
-    return sorted((own for own in sets if len(own) > 1), key=len, reverse=True)
 
 
 def _in_words(names: Sequence[str], rhos: Floats, own: list[int]) -> str:

@@ -30,6 +30,7 @@ from statwright.reports.subject import (
 from statwright.reports.subject_names import (
     as_treatment,
     hints_in,
+    is_base,
     is_bound,
     is_exposure,
     is_given,
@@ -83,7 +84,8 @@ class Focus:
         likeliest = candidates_of(table, rows, fit).likeliest()
         subject, others = next(iter(likeliest), None), likeliest[1:]
         counts = [*arms_among(fit)]
-        if not (subject and subject.is_named) and rows.sample.n == table.n and not rows.roles.time:
+        is_sure = subject and subject.is_named and not is_base(subject.name)
+        if not is_sure and rows.sample.n == table.n and not rows.roles.time:
             counts += filter(None, [first_counted(table, rows.sample, fit)])
         if counts:
             subject = Subject(counts[0], is_named=True, chance=1)

@@ -123,7 +123,8 @@ class Contents:
         elif focus.subject:
             name, count = focus.subject.name, focus.rate and focus.rate.count
             anchor = anchor_of(table, count or name)
-            level = [point(focus.rate.level(rows.sample) if focus.rate else story.level, anchor)]
+            rated = focus.rate and focus.rate.level(rows.sample, rows.roles.time)
+            level = [point(rated or story.level, anchor)]
             level *= bool(focus.rate) or not story.is_over_time
             story = replace(
                 story,
@@ -273,9 +274,9 @@ def _of_no_link(name: str, rows: ReportRows, focus: Focus, found: PairSearch) ->
     is_open = any(own.doubts for own in found.honoured.values())
     is_open |= any(name in rule.columns for rule in rows.built.rules)
     is_open |= _leaves_out_time(rows, focus)
-    if found.n_pairs and not (
-        found.own or focus.twins or is_open or found.unclear or rows.roles.time
-    ):
+    is_open |= any(p_value < QUIET for p_value in found.unclear.values())
+    is_any_left = found.n_pairs and len(focus.measured) > 1 + len(found.unclear)
+    if is_any_left and not (found.own or focus.twins or is_open or rows.roles.time):
         yield point(f"No other column has a clear link with {name}.", "relationships")
 
 

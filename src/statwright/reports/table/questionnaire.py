@@ -13,13 +13,14 @@ from statwright.core.frozen import frozen
 from statwright.methods.restating.parts import item_stem
 from statwright.numerics.arrays import Floats
 from statwright.numerics.comoments import CoMomentsOf
-from statwright.numerics.reliability import against_the_rest, alpha
+from statwright.numerics.reliability import against_the_rest, alpha, close_sets
 from statwright.reports.records import point
 from statwright.table.table import Table
 
 ANCHOR = "items"
 _FEWEST_ITEMS, _FEWEST_IN_SCALE, _MOST_DRAWN, _MOST_ITEMS, _MOST_POINTS = 4, 3, 40, 200, 11
 _RELIABLE, _BEYOND_CHANCE = 0.55, 4
+_FEWEST_TO_SPLIT, _DOMINANT, _ALIKE, _MOST_NAMED = 8, 3, 0.25, 4
 
 
 @frozen
@@ -49,13 +50,15 @@ class Questionnaire:
         for name in names:
             alike.setdefault(_answers(table, name), []).append(name)
         alike.pop((), None)
-        answers = max(alike, key=lambda own: len(alike[own]), default=())
+        # No scale starts at 3, though the answers to one of its items may.
+        whole = (own for own in alike if own[0] not in ("3", "4"))
+        answers = max(whole, key=lambda own: len(alike[own]), default=())
         is_worded = bool(answers) and table.column(alike[answers][0]).is_labelled
         # An item on which nobody gave the lowest or the highest answer is one all the same.
         fellows = {
             n
             for own in alike
-            if {*own} <= {*answers} and len(own) + 1 >= len(answers)
+            if {*own} <= {*answers} and len(answers) - len(own) <= len(answers) // 3
             for n in alike[own]
         }
         items = [n for n in names if n in fellows and table.column(n).is_labelled == is_worded][
@@ -92,19 +95,28 @@ class Questionnaire:
     def _of_scales(self) -> str:
         if not self.scales:
             return ""
-        each = [
-            f"{words.fixed(one.reliability)} for {one.items[0]} to {one.items[-1]}"
-            for one in self.scales
-        ]
-        said = f"They form {len(each)} scales, whose reliability is {words.listing(each)}."
+        each = [f"{words.fixed(one.reliability)} for {self._named(one)}" for one in self.scales]
+        listed = "; ".join(each) if any(" and " in own for own in each) else words.listing(each)
+        said = f"They form {len(each)} scales, whose reliability is {listed}."
         if len(self.scales) == 1:
             (one,) = self.scales
-            which = "They" if one.items == self.items else f"{one.items[0]} to {one.items[-1]}"
+            which = "They" if one.items == self.items else self._named(one)
             said = f"{which} form a scale, with a reliability of {words.fixed(one.reliability)}."
         if turned := [name for one in self.scales for name in one.reversed_items]:
             runs = words.agree(len(turned), "runs against its", "run against their")
             said += f" {words.listing(turned, most=8)} {runs} scale, and must be reversed for that."
         return said
+
+    def _named(self, scale: ItemScale) -> str:
+        """A run of items by its ends."""
+        first, last = scale.items[0], scale.items[-1]
+        is_run = self.items.index(last) - self.items.index(first) < len(scale.items)
+        is_numbered = item_stem(first) and [*scale.items] == [
+            name for name in self.items if item_stem(name) == item_stem(first)
+        ]
+        if is_run or is_numbered:
+            return f"{first} to {last}"
+        return words.listing(scale.items, most=_MOST_NAMED)
 
     @property
     def section(self) -> Section:
@@ -145,7 +157,7 @@ def _answers(table: Table, name: str) -> tuple[str, ...]:
         return column.levels if 3 <= len(column.levels) <= _MOST_POINTS else ()
     if column.type != "number" or not (3 <= len(tally) <= _MOST_POINTS and tally.is_whole):
         return ()
-    is_rating = -5 <= tally.low <= 2 and tally.high - tally.low < _MOST_POINTS
+    is_rating = -5 <= tally.low <= 4 and tally.high - tally.low < _MOST_POINTS
     return tuple(map(str, range(int(tally.low), int(tally.high) + 1))) if is_rating else ()
 
 
@@ -155,13 +167,31 @@ def _scales(table: Table, items: Sequence[str]) -> Iterator[ItemScale]:
     for name in items:
         stems.setdefault(item_stem(name), []).append(name)
     groups = [own for stem, own in stems.items() if stem and len(own) >= _FEWEST_IN_SCALE]
-    for own in groups or [list(items)]:
-        sums = table.fold(CoMomentsOf(tuple(own)))
+    for names in groups or [list(items)]:
+        sums = table.fold(CoMomentsOf(tuple(names)))
         if np.isnan(sums.correlation).any():
             continue
-        signs = against_the_rest(sums.correlation)
-        turned, k = np.outer(signs, signs), len(own)
-        usual = ((sums.correlation * turned).sum() - k) / (k * (k - 1))
-        reliability = alpha(sums.covariance * turned)
-        if reliability >= _RELIABLE and usual * (sums.n.min() * k / 2) ** 0.5 > _BEYOND_CHANCE:
-            yield ItemScale(own, [n for n, s in zip(own, signs, strict=True) if s < 0], reliability)
+        for places in _dimensions(sums.correlation, sums.n.min()):
+            own, cells = [names[at] for at in places], np.ix_(places, places)
+            signs = against_the_rest(sums.correlation[cells])
+            turned, k = np.outer(signs, signs), len(own)
+            usual = ((sums.correlation[cells] * turned).sum() - k) / (k * (k - 1))
+            reliability = alpha(sums.covariance[cells] * turned)
+            if reliability >= _RELIABLE and usual * (sums.n.min() * k / 2) ** 0.5 > _BEYOND_CHANCE:
+                against = [name for name, sign in zip(own, signs, strict=True) if sign < 0]
+                yield ItemScale(own, against, reliability)
+
+
+def _dimensions(correlation: Floats, n: float) -> list[list[int]]:
+    """The items that go together. With many items, α is high even if they measure several things.
+
+    They are parted if the second component rivals the first, and is beyond what noise gives
+    (Marchenko and Pastur, 1967).
+    """
+    k, (*_, second, first) = len(correlation), np.linalg.eigvalsh(correlation)
+    if k >= _FEWEST_TO_SPLIT and second > max(first / _DOMINANT, (1 + (k / n) ** 0.5) ** 2):
+        sizes = abs(correlation)
+        sets = close_sets(sizes, max(_ALIKE, sizes[np.triu_indices(k, 1)].mean()))
+        if len(sets := [own for own in sets if len(own) >= _FEWEST_IN_SCALE]) > 1:
+            return sorted(sets)
+    return [list(range(k))]

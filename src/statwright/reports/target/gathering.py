@@ -99,7 +99,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     linked = [one.column for one in choice.leading]
     whole, others = (table, analysable(table)) if is_counted else (rated, names)
     others = [name for name in others if name != target]
-    story = overview.story_of(whole, shown_as, rows, linked, others)
+    story = overview.story_of(whole, shown_as, rows, linked, others, rate)
     leanings = {
         one.column: one.pair.estimate * one.is_ordered
         if rows.roles.status
@@ -127,7 +127,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
         choice=choice,
         profiles={one.column: own for one, own in zip(profiled, sentences, strict=True)},
         plots=plots,
-        story=replace(story, level=rate.level(rows.sample)) if rate else story,
+        story=story,
         layout="" if is_counted else layout_of(shown, names, rows),
         overlap=list(of_overlap(rows, [one.column for one in free if one.supported])),
         exact_link=exact_link,

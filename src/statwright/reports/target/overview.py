@@ -13,6 +13,7 @@ from statwright.methods.survival.curves import Curves
 from statwright.reports.column_story import ColumnStory
 from statwright.reports.profile_text import contrast
 from statwright.reports.profiles import Profile
+from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
 from statwright.reports.subject import treatment_among
 from statwright.reports.survival_text import survival_of
@@ -24,13 +25,20 @@ _FEW_VALUES = 20
 
 
 def story_of(
-    table: Table, target: str, rows: ReportRows, linked: Sequence[str], others: Sequence[str]
+    table: Table,
+    target: str,
+    rows: ReportRows,
+    linked: Sequence[str],
+    others: Sequence[str],
+    rate: EventRate | None,
 ) -> ColumnStory:
     """A time has no level while it is in doubt whether it is cut short."""
     if any(doubt.code == "censored" for doubt in rows.doubts):
         return ColumnStory("")
     if (follow_up := FollowUp.of(table.structure)) is None:
         story = ColumnStory.of(table, target, rows, linked, others)
+        if rate:
+            return replace(story, level=rate.level(rows.sample, rows.roles.time))
         if story.is_over_time and story.points and story.is_idle:
             return replace(story, level=story.points[0].text, points=story.points[1:])
         return replace(story, level=story.level + _of_peaks(table, target, rows))
