@@ -28,7 +28,10 @@ def conclusion(learned: Learned, card: Scorecard) -> Iterator[str]:
         worse = hardest != "mean" and tested.contest.is_beaten_by(hardest)
         verdict = "are worse than" if worse else "are not clearly better than"
         rival = "the last known " + ("class" if calls else "value")
-        rival = guess if tested.contest.beats("last_value") or worse else rival
+        if tested.contest.beats("last_value") or worse:
+            rival = guess
+        elif hardest != "last_value" and not tested.contest.beats(hardest):
+            rival += f" or than {against}"
         gave = f"{model} gave" if is_own else "they have"
         yield f"{words.capital(where)}, predictions of {target} {verdict} {rival}: {gave} {score}."
     else:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from statwright.core import words
-from statwright.core.blocks import Section, Text
+from statwright.core.blocks import Grid, Section, Text
 from statwright.core.charts import Axis, Chart, Layer
 from statwright.core.frozen import frozen
 from statwright.methods.restating.parts import item_stem
@@ -147,7 +147,12 @@ class Questionnaire:
             "The answers to each item", *axes, layers, Axis(limits=(-1, 1), hidden=True), caption
         )
         note = Text("Reliability is Cronbach's α. The command scale examines one in full.", "muted")
-        return Section("Items", (chart, *[note] * bool(self.scales)), anchor=ANCHOR, page_only=True)
+        listed = tuple(
+            (", ".join(one.items), ", ".join(one.reversed_items), words.fixed(one.reliability))
+            for one in self.scales
+        )
+        scales = (Grid(("items", "reversed", "reliability"), listed), note) if listed else ()
+        return Section("Items", (chart, *scales), anchor=ANCHOR, page_only=True)
 
 
 def _answers(table: Table, name: str) -> tuple[str, ...]:
