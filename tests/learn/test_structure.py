@@ -77,3 +77,11 @@ def test_unequal_units_are_a_finding_without_scaling():
 def test_mistakes_are_named(run, message):
     with pytest.raises(sw.StatwrightError, match=message):
         run()
+
+
+def test_a_prediction_in_time_names_the_guess_whose_score_it_gives():
+    rng = np.random.default_rng(0)
+    rows = {"year": 1950 + np.arange(40), "x": rng.normal(size=40), "y": rng.normal(size=40)}
+    verdict, _, score = sw.learn(rows, target="y", model="linear").conclusion.partition(": ")
+    assert "guessing the mean" in verdict
+    assert "for guessing the mean" in score

@@ -167,11 +167,3 @@ def test_a_total_that_holds_a_counts_trials_is_no_ledger():
     said = opening({"year": rng.integers(1996, 2002, 40), "cases": cases, "total": total})
     assert f"a rate of {100 * cases.sum() / total.sum():.3g}%" in said
     assert "The sum of total" not in said
-
-
-def test_a_prediction_in_time_names_the_guess_whose_score_it_gives():
-    rng = np.random.default_rng(0)
-    rows = {"year": 1950 + np.arange(40), "x": rng.normal(size=40), "y": rng.normal(size=40)}
-    verdict, _, score = sw.learn(rows, target="y", model="linear").conclusion.partition(": ")
-    assert "guessing the mean" in verdict
-    assert "for guessing the mean" in score
