@@ -164,6 +164,11 @@ def likelihood_ratio(counts: Floats) -> float:
     return float(2 * np.sum(counts[seen] * np.log(counts[seen] / expected_counts(counts)[seen])))
 
 
+def rough_sign_test(ups: int, downs: int) -> float:
+    """Its two-sided p-value, by the normal law with a correction for continuity."""
+    return rough_tail(max(abs(ups - downs) - 1, 0) ** 2 / (ups + downs), 1)
+
+
 def rough_tail(statistic: float, df: int) -> float:
     """The chi-square's upper tail by Wilson and Hilferty's cube root.
 

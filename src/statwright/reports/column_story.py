@@ -12,7 +12,6 @@ from statwright.core.blocks import Section, Text
 from statwright.core.findings import Finding
 from statwright.core.frozen import frozen
 from statwright.methods.association import can_cross, relate
-from statwright.methods.restating.rules import ONE_EACH
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import earlier_form
 from statwright.methods.structure.glimpse import RowGroups
@@ -134,8 +133,7 @@ class ColumnStory:
 
 def _once_in_each(table: Table, name: str, rows: ReportRows) -> str:
     """Where each unit picks one of its rows, the share that is picked is fixed by the design."""
-    rules = (rule for rule in rows.built.rules if rule.detail == ONE_EACH and rule.column == name)
-    unit, column = next((rule.sources[0] for rule in rules), None), table.column(name)
+    unit, column = next(iter(rows.built.picking(name)), None), table.column(name)
     if not (unit and column.is_labelled) or rows.roles.time:
         return ""
     tally = table.tally(name).loaded()

@@ -15,7 +15,7 @@ from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy_pattern
 from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.structure.glimpse import Glimpse
-from statwright.numerics.association import rough_tail
+from statwright.numerics.association import rough_sign_test
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.table.column import Column
 from statwright.table.table import Table
@@ -133,12 +133,12 @@ class EventRate:
 
     def level(self, sample: Glimpse, axis: TimeAxis | None) -> str:
         events, size = (words.number(v, 3) for v in (self.n_events, self.size))
-        said = f"{self.count} adds up to {events} and {self.whole} to {size}, a rate of "
-        said += f"{self._in_words}."
         if axis and POPULATION.fullmatch(self.base):
             # The same people are there in every period.
             said = f"{self.count} adds up to {events}, a rate of {self._in_words} of {self.base} "
             return f"{said}in an average {axis.period}."
+        said = f"{self.count} adds up to {events} and {self.whole} to {size}, a rate of "
+        said += f"{self._in_words}."
         if (rival := self.rival) is None:
             return said
         said += f" For {rival.count} and {rival.whole} it is {rival._in_words}."
@@ -150,7 +150,7 @@ class EventRate:
         said += (
             f" Row by row, {self.count} has the {way} rate in {count:,} of the {lower + higher:,}"
         )
-        is_clear = rough_tail(max(abs(lower - higher) - 1, 0) ** 2 / (lower + higher), 1) < _CLEAR
+        is_clear = rough_sign_test(lower, higher) < _CLEAR
         return said + " that differ" + ("." if is_clear else ", a count that could be chance.")
 
     def with_whole(self, table: Table) -> Table:

@@ -14,7 +14,6 @@ from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option, option_list
 from statwright.methods.restating.construction import Construction, find_construction
-from statwright.methods.restating.rules import ONE_EACH
 from statwright.methods.restating.sample import measurements, rank_correlations, sample_of
 from statwright.methods.restating.timing import is_earlier
 from statwright.methods.structure import text
@@ -147,8 +146,7 @@ class ReportRows:
 
     def shared_with(self, flag: str) -> dict[str, str]:
         """If a flag marks one row of each unit: the traits that cannot bear on it, by unit."""
-        rules = (r for r in self.built.rules if r.detail == ONE_EACH and r.column == flag)
-        picking = {rule.sources[0] for rule in rules}
+        picking = self.built.picking(flag)
         units = (unit for unit in self.found.units if unit.column in picking)
         return {name: unit.column for unit in units for name in unit.constants}
 

@@ -8,7 +8,7 @@ import numpy as np
 from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.structure.glimpse import RowGroups
 from statwright.methods.structure.names import is_occasion, time_part
-from statwright.numerics.association import rough_tail
+from statwright.numerics.association import rough_sign_test
 from statwright.reports.rows import ReportRows
 
 _FEWEST_UNITS, _CLEAR, _MOSTLY = 10, 0.001, 0.7
@@ -31,9 +31,7 @@ def own_slopes(rows: ReportRows, name: str, time: str) -> tuple[int, int]:
 
 
 def is_one_way(rising: int, falling: int, p_value: float) -> bool:
-    """By the sign test."""
-    n = rising + falling
-    return n >= _FEWEST_UNITS and rough_tail((abs(rising - falling) - 1) ** 2 / n, 1) < p_value
+    return rising + falling >= _FEWEST_UNITS and rough_sign_test(rising, falling) < p_value
 
 
 def of_own_course(

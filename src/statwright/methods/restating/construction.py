@@ -24,6 +24,7 @@ from statwright.methods.restating.parts import item_stem
 from statwright.methods.restating.rules import (
     EQUAL,
     LATER,
+    ONE_EACH,
     OPPOSED,
     OTHER_SIDE,
     RANKING,
@@ -76,6 +77,10 @@ class Construction:
         return pairs | {
             frozenset(p) for p in combinations(wholes, 2) if wholes[p[0]] == wholes[p[1]]
         }
+
+    def picking(self, flag: str) -> list[str]:
+        """The units in each of which this flag marks just one row."""
+        return [r.sources[0] for r in self.rules if r.detail == ONE_EACH and r.column == flag]
 
     def sources_of(self, name: str) -> set[str]:
         return self._sources.get(name, set())

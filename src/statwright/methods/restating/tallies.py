@@ -24,10 +24,12 @@ def scores_of_items(sample: Glimpse) -> Iterator[ColumnRule]:
         if 0 <= low < high < _MOST_POINTS and np.isnan(values).mean() < _RARE:
             families.setdefault(high, []).extend([name] * sample.is_whole(name))
     for high, items in families.items():
+        if len(items) < _FEWEST_ITEMS:
+            continue
         x = np.column_stack([np.ones(sample.n), *(numbers[name] for name in items)])
-        wider = (n for n in numbers if sample.grouping(n).count > high + 1)
-        for name in wider if len(items) >= _FEWEST_ITEMS else ():
-            known = ~np.isnan(x.sum(axis=1) + numbers[name])
+        is_complete = ~np.isnan(x).any(axis=1)
+        for name in (n for n in numbers if sample.grouping(n).count > high + 1):
+            known = is_complete & ~np.isnan(numbers[name])
             if known.sum() >= _ROWS_AN_ITEM * len(items):
                 counted = _counted(x[known], numbers[name][known])
                 sources = tuple(items[at] for at in counted)

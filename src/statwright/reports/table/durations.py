@@ -78,7 +78,8 @@ def _of_follow_up(
     ]
     asked = [one for one in found if one.column in planned]
     told = [*asked, *clear] if focus.factors else [*clear, *asked]
-    told = _unlike(rows, [*told, *held_back(found)])
+    held = held_back(found)
+    told = _unlike(rows, [*told, *held])
     left_out = (f.message for f in table.findings if f.code == "no_time_at_risk" and not own.start)
     points = [point(" ".join([survival_of(curves), *left_out]), _SURVIVAL)]
     cards = list[Block]()
@@ -97,7 +98,7 @@ def _of_follow_up(
             o.column: k.higher for o, k in zip(pairs, table.map_together(tell, pairs), strict=True)
         }
         points.append(point(_of_the_rest(target, rest, longer), _SURVIVAL))
-    elif found and not (clear or held_back(found)) and len(told) < len(found):
+    elif found and not (clear or held) and len(told) < len(found):
         tried = words.counted(len(found), "column")
         points.append(point(f"Of {tried} tried, none goes clearly with {target}.", _SURVIVAL))
     blocks: list[Block] = [] if private else [display.curve_chart(curves)]
