@@ -1,4 +1,6 @@
-"""Intervals for one proportion. ``tails`` are the chances left below and above the interval."""
+"""Intervals for proportions. ``tails`` are the chances left below and above the interval."""
+
+from math import hypot
 
 from statwright.numerics.distributions import Normal, X, special
 
@@ -15,6 +17,15 @@ def wilson(share: X, n: X | float, tails: Tails = (0.025, 0.025)) -> tuple[X, X]
         return p * p / (p + z * z / (2 * n) + z * root + (p == 0))
 
     return lower(share, tails[0]), 1 - lower(1 - share, tails[1])
+
+
+def newcombe(
+    p1: float, n1: float, p2: float, n2: float, tails: Tails = (0.025, 0.025)
+) -> tuple[float, float]:
+    """For the first share less the second, by joining their Wilson intervals."""
+    (l1, u1), (l2, u2) = wilson(p1, n1, tails), wilson(p2, n2, tails[::-1])
+    low, high = p1 - p2 - hypot(p1 - l1, u2 - p2), p1 - p2 + hypot(u1 - p1, p2 - l2)
+    return low if tails[0] else -1.0, high if tails[1] else 1.0
 
 
 def clopper_pearson(successes: int, n: int, tails: Tails = (0.025, 0.025)) -> tuple[float, float]:

@@ -45,12 +45,16 @@ def in_bins(
     starts = np.append(tally.low, tally.value_at(tally.places_below(cuts, inclusive=True)))
     ends = np.append(cuts, tally.high)
     spread = float(np.diff(ends).min()) if len(cuts) else None
+    are_years = column.type == "date" and all(
+        shown(column, day).endswith("-01-01") for day in (*starts, *ends)
+    )
 
     def said(value: float) -> str:
         own = spread and max(spread, abs(value) / 1e6)
         if column.type == "number" and max(tally.high, -tally.low) >= _GROUPED:
             return words.number(value, spread=own)
-        return column.levels[int(value)] if column.is_labelled else shown(column, value, own)
+        text = column.levels[int(value)] if column.is_labelled else shown(column, value, own)
+        return text.removesuffix("-01-01") if are_years else text
 
     def place(low: float, high: float) -> float:
         """Among many values, a thousand order statistics give the mean closely enough."""

@@ -13,9 +13,10 @@ from statwright.numerics.arrays import Floats, Ints
 from statwright.numerics.series.outline import SMOOTH, cycle_in, persistence, step_in, turns_in
 from statwright.reports.profile_text import with_unit
 from statwright.table.column import Column
-from statwright.table.periods import period_numbers
+from statwright.table.periods import Period, first_days, period_numbers, spoken_day
 
 _FEWEST_YEARS, _LONG, _NOTABLE, _DRIFT, _DRAWN_OUT = 8, 20, 0.1, 0.9, 1.2
+_MOST_MONTHS = 36
 
 
 def periods_to_an_end(series: TimeSeries, count: int) -> int:
@@ -147,32 +148,48 @@ class Course:
         """Not one that is hardly beyond a figure that is already ``told``, or is of few rows."""
         values = self.values
         ends = {"highest": int(values.argmax()), "lowest": int(values.argmin())}
+        tied = {word: np.flatnonzero(values == values[at]).tolist() for word, at in ends.items()}
         if extremes := [
-            f"{word} {self.when(at)} ({self.said(values[at])})"
+            f"{word} {' and '.join(map(self.when, tied[word]))} ({self.said(values[at])})"
             for word, at in ends.items()
             if np.all(np.abs(values[told] - values[at]) > _NOTABLE * np.ptp(values))
-            if np.sum(values == values[at]) == 1 and 2 * self._weights[at] > self._weights.mean()
+            if len(tied[word]) <= 2 and 2 * self._weights[at] > self._weights.mean()
         ]:
             measure = self.series.measure
             is_mean = self.series.counts.max() > 1 and not (measure.adds_up or measure.is_share)
             own = f"Its average for a {self.noun}" if is_mean else "It"
             yield f"{own} was {words.listing(extremes)}."
 
-    def _by_years(self) -> Iterator[str]:
+    def _means_by(self, period: Period, fewest: float) -> tuple[Ints, Floats]:
+        """The numbers of the longer periods that have so many values, and their means."""
+        numbers = period_numbers(self.series.schedule.days[self.known], period)
+        numbers, codes, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
+        return numbers[sizes >= fewest], (np.bincount(codes, self.values) / sizes)[sizes >= fewest]
+
+    def by_months(self) -> Iterator[str]:
+        """Days or weeks that are too few for a yearly season may still plainly swing."""
         schedule = self.series.schedule
-        if schedule.steps is not None:
+        if schedule.steps is not None or (each := (schedule.in_a_year or 0) / 12) < 4:
             return
-        years = period_numbers(schedule.days[self.known], "year")
-        years, codes, sizes = np.unique(years, return_inverse=True, return_counts=True)
-        is_whole = sizes >= 0.92 * (schedule.in_a_year or 1)
-        years, means = 1970 + years[is_whole], (np.bincount(codes, self.values) / sizes)[is_whole]
+        months, means = self._means_by("month", 0.6 * each)
+        is_plain = 0 < len(months) <= _MOST_MONTHS and means.var() > self.values.var() / 2
+        if is_plain and (turns := turns_in(means)):
+            told = [0, *turns, -1]
+            days = first_days(months[told], "month").tolist()
+            path = self._path(means[told], [f"in {spoken_day(d, with_day=False)}" for d in days])
+            yield f"Month by month, its average went {path}."
+
+    def _by_years(self) -> Iterator[str]:
+        if self.series.schedule.steps is not None:
+            return
+        years, means = self._means_by("year", 0.92 * (self.series.schedule.in_a_year or 1))
         if len(years) < _FEWEST_YEARS:
             return
         if cycle := cycle_in(means):
             yield f"It rises and falls about every {cycle} years."
         elif turns := turns_in(means):
             told = [0, *turns, -1]
-            path = self._path(means[told], [f"in {year}" for year in years[told]])
+            path = self._path(means[told], [f"in {1970 + year}" for year in years[told]])
             yield f"Its yearly average went {path}."
 
     @property

@@ -155,7 +155,7 @@ class TotalByGroup:
 
     @property
     def is_uneven(self) -> bool:
-        return self.shares[0] > _LOPSIDED / len(self.shares)
+        return len(self.shares) > 2 and self.shares[0] > _LOPSIDED / len(self.shares)
 
     @property
     def sentence(self) -> str:

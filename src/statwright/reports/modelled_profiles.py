@@ -10,9 +10,8 @@ import numpy as np
 
 from statwright.charting.common import axis_of
 from statwright.core import words
-from statwright.core.charts import Axis, Chart, Figure, ranges
+from statwright.core.charts import Axis, Chart, ranges
 from statwright.core.errors import StatwrightError
-from statwright.core.frozen import frozen
 from statwright.methods.association import Measure
 from statwright.methods.relations import FittedGroups
 from statwright.methods.survival import display
@@ -22,7 +21,7 @@ from statwright.numerics.distributions import Estimate, StudentT
 from statwright.reports.bins import ProfileSpan, in_bins
 from statwright.reports.links import as_days, with_indicator
 from statwright.reports.privacy import FEWEST_SHOWN
-from statwright.reports.profile_text import contrast, subject_of, with_unit
+from statwright.reports.profile_text import LinkTold, contrast, room_left, subject_of, with_unit
 from statwright.reports.profiles import Profile, ProfilePoint
 from statwright.reports.series_effects import SeriesEffect
 from statwright.table.follow_up import FollowUp
@@ -31,26 +30,15 @@ from statwright.table.table import Table
 _CURVES, _MOST_DRAWN = 3, 12
 
 
-@frozen
-class LinkTold:
-    """Of two groups, the target or its event is greater in the one that is ``higher``.
-
-    One that ``has_direction`` could be said to reverse.
-    """
-
-    sentence: str
-    chart: Figure | None
-    higher: str = ""
-    has_direction: bool = True
-
-
 def link_told(
     table: Table, target: str, name: str, measure: Measure, *, private: bool, base: str = ""
 ) -> LinkTold:
     """The ``table`` has the link's structure. A rate is pooled over the ``base`` of its rows."""
     if measure == "changes":
         effect = SeriesEffect.of(table, target, name)
-        return LinkTold(effect.sentence, effect.chart(table, private=private))
+        return LinkTold(
+            effect.about(table, target, private=private), effect.chart(table, private=private)
+        )
     if follow_up := FollowUp.of(table.structure):
         return _of_duration(table, follow_up, name, private=private)
     if base:
@@ -62,7 +50,8 @@ def link_told(
     is_pair = len(profile.groups) == len(table.tally(name)) == 2 and profile.by == name
     higher = profile.extremes[1].label if is_pair and not profile.is_flat else ""
     chart = _chart(profile) if profile.groups else None
-    return LinkTold(contrast(profile), chart, higher, profile.has_direction)
+    room = room_left(profile) if table.structure.is_plain else ""
+    return LinkTold(contrast(profile), chart, higher, profile.has_direction, room)
 
 
 def _modelled(profile: Profile) -> dict[str, ProfilePoint]:

@@ -38,7 +38,7 @@ ANCHOR = "over-time"
 _CLEAR, _MOST_OTHERS, _SHORT, _LONGEST_PANEL = 0.0025, 4, 5000, 100_000
 # What is this small a part of the series' range is left to the chart.
 _SLIGHT, _MOVING, _STEADY = 0.1, 0.02, 0.9
-_FEWEST_DAYS, _SAME_PACE, _ONE_SIZE = 56, 0.05, 20
+_FEWEST_DAYS, _SAME_PACE, _ONE_SIZE, _MONTH = 56, 0.05, 20, 31
 
 
 @frozen
@@ -148,7 +148,10 @@ class OverTime:
             is_paced = any(own.pace in said for said in tell(is_paced=False))
             has_drift = not is_paced or abs(drift.growth[0] / growth - 1) < _SAME_PACE
         course, patterns = tell(is_paced=has_drift), " ".join(of_patterns(with_drift=has_drift))
-        first = filter(None, (self._total(), *course, self.panel.scope if self.panel else ""))
+        is_seasonal = pattern and any(one.cycle > _MONTH for one in pattern.seasons)
+        months = () if is_seasonal else own.by_months()
+        scope = self.panel.scope if self.panel else ""
+        first = filter(None, (self._total(), *course, *months, scope))
         units = self.panel.differences() if self.panel else ()
         said = " ".join(first), patterns, *units, " ".join(latest), self._of_others()
         return [point(sentence, ANCHOR) for sentence in said if sentence]

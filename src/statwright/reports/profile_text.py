@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from math import hypot
 
 import numpy as np
 
 from statwright.charting.common import shown
 from statwright.core import words
+from statwright.core.charts import Figure
+from statwright.core.frozen import frozen
 from statwright.methods.association import Relationship
 from statwright.methods.structure.names import time_part
+from statwright.numerics.binomial import newcombe
+from statwright.numerics.distributions import Estimate, StudentT
 from statwright.reports.bins import ProfileSpan
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint
@@ -16,7 +21,7 @@ from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
 _YEARS, _ROUNDING = (1000, 2200), 1e-11
-QUIET, _MANY_NUMBERED = 0.2, 20
+QUIET, _MANY_NUMBERED, _FAR = 0.2, 20, 4
 _SOLID, _RARE, _CLOSE_CALL, TIGHT = 30, 0.03, 0.15, 0.7
 
 
@@ -47,7 +52,8 @@ def is_year(name: str, value: float) -> bool:
 
 def subject_of(profile: Profile) -> str:
     if profile.kind == "share":
-        return f"The share with {profile.target.name} = {profile.level}"
+        equals = " =" * profile.target.is_labelled
+        return f"The share with {profile.target.name}{equals} {profile.level}"
     if profile.target.name.lower() == profile.kind:
         return f"The typical {profile.target.name}"
     return f"{profile.kind.capitalize()} {profile.target.name}".removeprefix("Rate ")
@@ -92,15 +98,18 @@ def _of_shape(profile: Profile) -> str:
     if len(profile.compared) < 2 or profile.is_flat:
         return f"{profile.target.name} varies with {name}."
     low, high = ends = profile.extremes
+    called = name if len(name) < 12 else "that"
 
     def where(point: ProfilePoint, called: str = "it") -> str:
         is_bare = any(is_its_name(label, name) for label in profile.groups)
         which = "for" if is_bare else f"where {called} is"
         return f"{_figure(profile, point)} {which} {words.shortened(point.label)}"
 
+    def equals(point: ProfilePoint) -> list[str]:
+        return [words.shortened(p.label) for p in profile.compared if p.value == point.value]
+
     def with_equals(point: ProfilePoint, called: str = "it") -> str:
-        tied = [words.shortened(p.label) for p in profile.compared if p.value == point.value]
-        if len(tied) > _MOST_TIED:
+        if len(tied := equals(point)) > _MOST_TIED:
             return f"{_figure(profile, point)} for several values of {name}"
         return f"{_figure(profile, point)} where {called} is {words.listing(tied, last='or')}"
 
@@ -110,7 +119,6 @@ def _of_shape(profile: Profile) -> str:
         return f"{subject} {way} from {where(before, name)}, to {where(after)}."
     if profile.shape in ("rises", "falls"):
         start, end = profile.ends
-        called = name if len(name) < 12 else "that"
         if knee := profile.levels_off:
             figures = words.listing([where(start, called), where(knee), where(end)])
             return f"{subject} {profile.shape} with {name}, fastest at first: {figures}."
@@ -131,9 +139,11 @@ def _of_shape(profile: Profile) -> str:
         # The extremes of uneven bins are picked by chance, so the ends are told first.
         (start, *_, end), whole = points, high.value - low.value
         if profile.tends:
+            start, end = profile.rough_ends or (start, end)
             way = "rise" if end.value > start.value else "fall"
-            figures = f"{where(start, name)}, to {where(end)}"
-            return f"{subject} tends to {way} with {name}, though unevenly: from {figures}."
+            though = ", though unevenly" * (not profile.rough_ends)
+            figures = f"{where(start, called)}, against {where(end)}"
+            return f"{subject} tends to {way} with {name}{though}: {figures}."
         for step in range(1, 1 + len(points) // 3):
             if band := _band(profile, points[step:], start):
                 way = "falls" if start == high else "rises"
@@ -162,8 +172,9 @@ def _of_shape(profile: Profile) -> str:
             for p in rest
         )
         return f"{subject} is {words.listing([where(first, name), *others])}{thin}."
-    if len(points) > _MANY_NUMBERED and all(point.label.isdecimal() for point in points):
-        return between_units(profile)
+    is_numbered = len(points) > _MANY_NUMBERED and all(p.label.isdecimal() for p in points)
+    if is_numbered or min(len(equals(low)), len(equals(high))) > _MOST_TIED:
+        return _between(profile)
     if (fewest := min(low.n, high.n)) < FEWEST_SHOWN:
         thin = f", though one of those has only {fewest} rows"
     return f"{subject} runs from {with_equals(low, name)}, up to {with_equals(high)}{thin}."
@@ -183,6 +194,10 @@ def between_units(profile: Profile) -> str:
     """A unit's number means nothing to a reader, so only units with names are named."""
     if len(profile.compared) < 3 or not all(re.search(r"\d", p.label) for p in profile.compared):
         return contrast(profile)
+    return _between(profile)
+
+
+def _between(profile: Profile) -> str:
     low, high = (_figure(profile, point) for point in profile.extremes)
     thin = ", small groups aside" * profile.has_thin_extremes
     between = f"between one {profile.by} and another"
@@ -197,10 +212,46 @@ def _figure(profile: Profile, point: ProfilePoint) -> str:
     return with_unit(profile.target, point.value, high.value - low.value)
 
 
+def room_left(profile: Profile) -> str:
+    """What two groups of independent rows leave open, if that includes no gap at all."""
+    if len(profile.groups) != 2 or profile.kind not in ("mean", "share") or profile.cut:
+        return ""
+    low, high = profile.extremes
+    error = hypot(low.std_error, high.std_error)
+    if profile.kind == "share":
+        least, most = newcombe(high.value, high.n, low.value, low.n)
+        ends = [words.number(100 * end, 2) for end in (least, most)]
+        ends[1] += " points"
+    elif profile.target.type == "number" and 0 < (gap := high.value - low.value) < _FAR * error:
+        share = (high.std_error / error) ** 2
+        df = 1 / (share**2 / (high.n - 1) + (1 - share) ** 2 / (low.n - 1))
+        least, most = Estimate(gap, error, StudentT(df)).interval()
+        ends = [with_unit(profile.target, float(f"{end:.2g}"), most) for end in (least, most)]
+    else:
+        return ""
+    sizes = f"with {high.n:,} and {low.n:,} rows"
+    return f"{sizes}, the gap may be anything from {' to '.join(ends)}" * bool(least < 0 < most)
+
+
+@frozen
+class LinkTold:
+    """Of two groups, the target or its event is greater in the one that is ``higher``.
+
+    One that ``has_direction`` could be said to reverse. ``room`` is what its rows leave open.
+    """
+
+    sentence: str
+    chart: Figure | None = None
+    higher: str = ""
+    has_direction: bool = True
+    room: str = ""
+
+
 def verdict(
     p_value: float,
     held: Sequence[str] = (),
     *,
+    room: str = "",
     is_clear: bool = False,
     of_trend: bool = False,
     by_ranks: bool = False,
@@ -215,6 +266,8 @@ def verdict(
     if is_clear and held:
         are = words.agree(len(held), "is", "are")
         return f" That link is clear once {words.listing(held)} {are} held fixed."
+    if room and not (held or is_clear) and p_value >= 0.05:
+        return f" That could be chance: {room} (95% CI)."
     if by_ranks and not held and 0.05 <= p_value < _CLOSE_CALL:
         return " By a test of ranks, that could be chance."
     said = "the evidence for that is only modest" if p_value < 0.05 else "that could be chance"

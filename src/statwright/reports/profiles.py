@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import isclose
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_occasion, unit_hint
 from statwright.numerics.arrays import Floats
+from statwright.numerics.association import rough_tail
 from statwright.numerics.moments import MomentsOf
 from statwright.numerics.quantiles import median
 from statwright.numerics.slopes import midranks
@@ -35,6 +36,7 @@ _LEAST_SIDE, _STEADY, MOST_LISTED = 0.07, 0.7, 6
 # A chi-square on 3 degrees of freedom passes this once in a hundred times.
 _PLAIN_TURN = 11.3
 _MOST_OF_IT, _EARLY = 0.55, 0.25
+_SLOPES, _STRAYS, _MOSTLY_ZERO = 1.5, 0.005, 0.4
 _UNKNOWN = re.compile("unknown|missing|unspecified|not (stated|known)|no answer")
 _NO_ANSWER = re.compile(
     rf"n/?a|not applicable|does not apply|not asked|{_UNKNOWN.pattern}|\(rare labels\)|"
@@ -78,7 +80,7 @@ class Profile:
     codes: Sequence[float] = ()
 
     @classmethod
-    def of(cls, table: Table, target: str, by: str, *, private: bool) -> Self:
+    def of(cls, table: Table, target: str, by: str, *, private: bool) -> "Profile":
         """Of three or more classes and a number, it is the number that is told in each class."""
         is_nominal = table.column(target).type == "category" and len(table.tally(target)) > 2
         if is_nominal and table.column(by).type == "number" and len(table.tally(by)) > 2:
@@ -117,7 +119,8 @@ class Profile:
         elif whole.n <= _LONG and len(whole) > _MANY_VALUES and not is_ordered:
             points = points if column.is_labelled else _with_medians(table, target, by, points)
         kind: Any = "share" if column.is_labelled else "median" if is_long else "mean"
-        return cls(table, column, by, kind, points, is_ordered, cut, level, codes)
+        profile = cls(table, column, by, kind, points, is_ordered, cut, level, codes)
+        return profile if profile.has_direction else _by_share_above_zero(profile)
 
     @property
     def points(self) -> list[ProfilePoint]:
@@ -215,12 +218,35 @@ class Profile:
         """Whether an uneven course still leads from one end to the other."""
         if self.shape != "uneven" or self.is_listed:
             return False
+        if self.rough_ends:
+            return True
         values, sizes = np.array([(point.value, point.n) for point in self.points]).T
         gap, places = values[-1] - values[0], np.arange(len(values), dtype=np.float64)
         if not abs(gap) > np.ptp(values) / 3:
             return False
         is_same_way = gap * np.cov(places, values / abs(values).max(), aweights=sizes)[0, 1] > 0
         return bool(is_same_way) and _left_by(places, values, sizes) < 1 - _STEADY**2
+
+    @lazy
+    def rough_ends(self) -> tuple[ProfilePoint, ProfilePoint] | None:
+        """The two outer parts of groups that slope, and stray from a line only as chance would."""
+        points, side = self.points, round(len(self.points) / 3)
+        values, sizes, errors = np.array([(p.value, p.n, p.std_error) for p in points]).T
+        if len(points) < 4 or not (variance := np.mean(sizes * errors**2)) > 0:
+            return None
+        places = np.arange(len(points), dtype=np.float64)
+        between = sizes @ (values - np.average(values, weights=sizes)) ** 2 / variance
+        left = between * _left_by(places, values, sizes)
+        if between - left < _SLOPES**2 or rough_tail(left, len(points) - 2) < _STRAYS:
+            return None
+        can_pool = self.kind != "median" and not self.table.structure.weights
+        first, last = (
+            (_pooled(points[:side]), _pooled(points[-side:]))
+            if can_pool
+            else (points[0], points[-1])
+        )
+        slope = np.cov(places, values, aweights=sizes)[0, 1]
+        return (first, last) if slope * (last.value - first.value) > 0 else None
 
     @lazy
     def shape(self) -> Shape:
@@ -268,6 +294,24 @@ class Profile:
         step, *lines = (_left_by(np.array(form, np.float64), values, sizes) for form in forms)
         is_sharp = step <= min(0.15, min(lines) / 3)
         return (_pooled(points[:at]), _pooled(points[at:])) if is_sharp else None
+
+
+def _by_share_above_zero(means: Profile) -> Profile:
+    """Of a number that is mostly 0, ranks follow that share, while a few far values sway a mean."""
+    table, name = means.table, means.target.name
+    tally, is_plain = table.tally(name), table.structure.is_plain
+    if not (means.kind == "mean" and means.is_ordered and is_plain and tally.n <= _LONG):
+        return means
+    if tally.low != 0 or tally.between(0, 0).n < _MOSTLY_ZERO * tally.n:
+        return means
+    parts = tallies(table, name, means.by, MOST_TOLD).parts
+    groups = {
+        level: ProfilePoint(point.span, point.n, 1 - zeros, error)
+        for level, point in means.groups.items()
+        for zeros, error, _ in [_share(parts[level], [0])]
+    }
+    shares = replace(means, kind="share", groups=groups, level="above 0")
+    return shares if shares.has_direction else means
 
 
 def _with_medians(

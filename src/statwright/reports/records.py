@@ -1,5 +1,7 @@
 """What both kinds of report are asked, and what they give."""
 
+import re
+
 from statwright.core.blocks import Text
 from statwright.core.frozen import frozen
 from statwright.core.result import Result
@@ -43,5 +45,5 @@ class ReportResult(Result):
 
 
 def point(sentence: str, anchor: str = "") -> Text:
-    """A point of the opening, which links to its evidence."""
-    return Text(sentence, "point", anchor)
+    """A point of the opening, which links to its evidence. A name's own full stop ends it."""
+    return Text(re.sub(r"(?<!\.)\.\.(?= |$)", ".", sentence), "point", anchor)

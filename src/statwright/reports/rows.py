@@ -131,6 +131,13 @@ class ReportRows:
             return self.built.ties(first, second)
         return self.move_together(first, second, least)
 
+    def name_the_same(self, first: str, second: str) -> bool:
+        """Whether two columns part the rows into the very same groups."""
+        if not {first, second} <= {*self.sample.columns}:
+            return False
+        own, other = map(self.sample.grouping, (first, second))
+        return own.count == other.count == own.crossed(other).count
+
     def move_together(self, first: str, second: str, least: float = _ALIKE) -> bool:
         scores = [self.sample.scores(name) for name in (first, second)]
         is_seen = np.sum(~np.isnan(sum(scores))) >= min(_FEWEST_SHARED, self.sample.n)
@@ -164,7 +171,8 @@ class ReportRows:
             return self.roles.time.clock
         clocks = clocks_in(self.sample) if self.found.glimpse.columns else []
         dated = (own for own in clocks if {"date", "month of date", "year"} & {*own.parts})
-        return next((own for own in dated if not is_birth(own.name)), None)
+        filled = (c for c in dated if 2 * self.sample.grouping(c.columns[0]).n > self.sample.n)
+        return next((own for own in filled if not is_birth(own.name)), None)
 
     @property
     def time(self) -> str | None:

@@ -1,7 +1,8 @@
 """A link between series, in the data's units."""
 
 from dataclasses import replace
-from math import expm1, floor, log1p, log10
+from functools import partial
+from math import expm1, floor, inf, log1p, log10
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from statwright.methods.changes import LOGGED, changes_of
 from statwright.methods.relations import FittedGroups, first_slope
 from statwright.numerics.distributions import Estimate
 from statwright.reports.links import LinkModel, is_by_changes
+from statwright.reports.profile_text import contrast
+from statwright.reports.profiles import Profile, fewest_compared
 from statwright.table.table import Table
 
 _MOST_DRAWN, _TINY, _CARRIED = 12, 0.002, 0.7
@@ -73,6 +76,10 @@ class SeriesEffect:
         order = np.argsort(
             [groups.estimate(own - each[0]).value if own[0] == 0 else 0 for own in each]
         )
+        sizes = _sizes(table, model.predictor)
+        fewest = fewest_compared([*sizes.values()], of_shares=model.label is not None)
+        solid = np.array([sizes.get(groups.labels[at], 0) >= fewest for at in order])
+        order = order[solid] if solid.sum() > 1 else order
         gaps = {
             groups.labels[at]: groups.estimate(each[at] - each[order[0]]) for at in order[:0:-1]
         }
@@ -118,6 +125,17 @@ class SeriesEffect:
             f"{words.shortened(group)} than where it is {words.shortened(self.lowest)} {interval}."
         )
 
+    def about(self, table: Table, subject: str, *, private: bool) -> str:
+        """A label's link is told by its plain shares or means, if they point the same way."""
+        if table.column(subject).is_labelled and self.step is None:
+            plain = replace(table, structure=table.structure.as_plain_rows())
+            of = partial(Profile.of, plain, private=private)
+            own = of(self.outcome, self.predictor)
+            figures = {point.label: point.value for point in own.points}
+            if figures.get(next(iter(self.gaps)), -inf) > figures.get(self.lowest, inf):
+                return contrast(own if self.outcome == subject else of(subject, self.outcome))
+        return self.sentence
+
     def chart(self, table: Table, *, private: bool) -> Figure | None:
         """None if no two periods in a row have both columns."""
         x, y = self.predictor, self.outcome
@@ -144,3 +162,8 @@ class SeriesEffect:
         )
         caption = "Each period against the one before, with any trend or season left in."
         return replace(figure, title=f"Changes in {y} and {x}", x=across, y=up, caption=caption)
+
+
+def _sizes(table: Table, name: str) -> dict[str, float]:
+    tally, levels = table.tally(name).loaded(), table.column(name).levels
+    return {levels[int(code)]: n for code, n in zip(tally.values, tally.counts, strict=True)}

@@ -17,6 +17,7 @@ from statwright.core.words import words_of
 from statwright.methods.restating import timing
 from statwright.methods.restating.construction import Construction
 from statwright.methods.restating.sample import measurements
+from statwright.methods.series.quantities import is_a_temperature
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_key, is_occasion, time_part, unit_hint
 from statwright.methods.structure.units import Unit
@@ -37,7 +38,7 @@ WEIGHTS = {
     "first in time": 1.9, "second of two": 1.1, "lone label at an end": 1.0, "very first": 1.1,
     "very last": 0.4, "last of its name": 1.1, "last and a pair": 1.3, "first": 0.5,
     "first free": 0.5, "last number": 0.4, "in the middle": -0.5, "unlike its neighbours": 0.6,
-    "a class at the end": 1.5,
+    "a class at the end": 1.5, "a label in time": -2.4,
     # Its values
     "many zeros": 1.0, "varied": 1.7, "central": 2.2, "gaps": -0.5, "coarse": -0.5,
     "numbering": -0.7, "base": -1.0, "trait of a unit": -3.1, "sorted": -1.6, "classes": 1.3,
@@ -205,10 +206,11 @@ class Candidates:
         # Among the other columns, an even split was more likely assigned and a rare flag is a
         # trait. An event is no amount.
         is_odd = is_even(self.sample, name) or _is_rare(self.sample.grouping(name))
-        is_odd &= name not in (self._fit[0], self._fit[-1])
+        is_odd &= name not in (self._fit[0], self._fit[-1]) and not self.built.picking(name)
         is_odd |= self.sample.grouping(name).count > _MOST_LABELS and not named.is_response(name)
         is_outcome = hints.get("outcome") == 1 and len(name) > 1
         is_plural = name in self._numbers and re.search("[^su]s$", name) is not None
+        is_weather = self.is_series and is_a_temperature(name, column.unit)
         return hints | {
             "plain outcome": is_status or (is_outcome and not is_odd),
             "counted": is_plural and not (hints or is_setting) and _is_count(self.sample, name),
@@ -223,7 +225,8 @@ class Candidates:
             and name != self._fit[0]
             and self.sample.grouping(name).count > self.sample.n / 2,
             "given": named.is_given(name)
-            and not (is_pair and name == self._names[-1] and not is_setting),
+            and not (is_pair and name == self._names[-1] and not is_setting)
+            and not is_weather,
             "earlier": timing.is_earlier(name),
             "one of a family": self._stems[_stem(name)] > 2,
             "numbered": name[-1].isdecimal(),
@@ -236,11 +239,13 @@ class Candidates:
         fit, names = self._fit, self._names
         free = [n for n in fit if not (named.is_setting(n) or named.is_given(n))]
         own = [n for n in self._numbers if not named.is_base(n)]
+        is_number_or_pair = name in self._numbers or self._is_pair(name)
         fellows = [n for n in fit if words_of(n) == words_of(name)]
         return {
             "first": name == fit[0],
             "very first": name == next(iter(self.sample.columns)),
             "first in time": self.is_series and (own or self._numbers)[:1] == [name],
+            "a label in time": self.is_series and bool(own) and not is_number_or_pair,
             "in the middle": name in fit[2:-2],
             "first free": free[:1] == [name],
             "second of two": self._numbers[1:] == [name] and len(fit) <= _FEW_COLUMNS,

@@ -27,7 +27,7 @@ _HINTS = {
     "recid/ivism reoffended rearrested "
     "ill sick returned pres/ence terminated resigned ontime takeup adopted subscribed",
     "measure": f"{_AMOUNTS} wage/s salary earn/ings yield mpg price los lifespan longevity "
-    "prestige ridership",
+    "milespergallon prestige ridership",
     "likely": "pay score sat satisfaction csat nps count/s cases ncases incidence incidents deaths "
     "fatal/ity/ities killed accidents crime/s violent murder/s visit/s demand output "
     "production consumption cons gpa expectancy lifeexp growth gain conc "
@@ -198,7 +198,8 @@ def is_exposure(column: Column) -> bool:
 def hints_in(name: str, names: Collection[str] = ()) -> dict[str, float]:
     """The surest kind of word in a name. One that many of the ``names`` share counts for half."""
     spoken = words_of(name)
-    if re.fullmatch("[yY]1?", name) and not {"z", "y2"} & {other.lower() for other in names}:
+    rivals = {"z", "y2", "y"} - {name.lower()}
+    if re.fullmatch("[yY]1?", name) and not rivals & {other.lower() for other in names}:
         return {"outcome": 1.0}
     if spoken == "r" and {"n", "m"} & {*names}:
         return {"likely": 1.0}

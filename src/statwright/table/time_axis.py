@@ -32,6 +32,7 @@ _PERIODS: dict[Scale, dict[str, tuple[float, int]]] = {
 _YEAR = r"(?P<year>[12]\d{3})"
 _ANY_YEAR = r"(?P<year>[12]\d{3}|\d\d)"
 _LAST_CENTURY = 40
+TIME_OF_DAY = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?::([0-5]\d))? ?([ap]m)?", re.IGNORECASE)
 _WRITTEN = {
     "day": (rf"{_YEAR}-(?P<own>\d\d-\d\d)",),
     "quarter": (
@@ -209,7 +210,15 @@ def _first_day(text: str, form: str) -> int | None:
 
 
 def number_in(label: str, part: TimePart) -> float:
-    """The one number in a label such as "Week 3" or "Q2", or a month's by its name."""
+    """The one number in a label such as "Week 3" or "Q2", a month's by its name, or an hour.
+
+    >>> number_in("Q2", "quarter"), number_in("May", "month"), number_in("1:30 PM", "hour")
+    (2.0, 5, 13.5)
+    """
+    if part == "hour" and (clock := TIME_OF_DAY.fullmatch(label.strip())):
+        hour, half = int(clock[1]), (clock[4] or "").lower()
+        hour = hour % 12 + 12 * (half == "pm") if half else hour
+        return hour + int(clock[2]) / 60 + int(clock[3] or 0) / 3600
     if part == "month" and label.strip().lower() in MONTHS:
         return MONTHS[label.strip().lower()]
     found = re.findall(r"(?:^-)?\d+(?:\.\d+)?", label)

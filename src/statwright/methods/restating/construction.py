@@ -304,7 +304,9 @@ def _lags(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
         for detail, due in forms.items():
             if np.isnan(due).all():
                 continue
-            known, room = ~np.isnan(due + data[:, 1:]), 0.02 * ("change" in detail) * np.nanstd(due)
+            # The jumps from one series of a panel to the next would make room for anything.
+            room = 0.02 * ("change" in detail) * np.fmin(np.nanstd(due), 3 * np.nanmedian(abs(due)))
+            known = ~np.isnan(due + data[:, 1:])
             hits = np.sum(abs(data[:, 1:] - due) <= 1e-6 * abs(due) + room, axis=1)
             is_telling = len(np.unique(due[~np.isnan(due)])) >= _EVIDENCE / 2
             for at in np.flatnonzero(hits >= np.maximum(0.9 * known.sum(axis=1), _EVIDENCE)):

@@ -73,10 +73,15 @@ def named_in_time(first: str, second: str) -> tuple[str, str] | None:
     """
     places = [[is_later(name) - is_earlier(name)] for name in (first, second)]
     if places[0] == places[1] and words_of(first) == words_of(second):
-        places = [list(map(int, re.findall(r"\d+", name))) for name in (first, second)]
+        places = [list(map(_in_time, re.findall(r"\d+", name))) for name in (first, second)]
     if places[0] == places[1]:
         return None
     return (first, second) if places[0] < places[1] else (second, first)
+
+
+def _in_time(digits: str) -> int:
+    """Year 00 follows year 99."""
+    return 100 if digits == "00" else int(digits)
 
 
 def _measure_in(name: str) -> str:

@@ -1,6 +1,6 @@
 """Finding a time axis: a row for each period, or for each period of each of several series."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -17,6 +17,7 @@ from statwright.numerics.arrays import Floats
 from statwright.numerics.slopes import midranks
 from statwright.table.column import Column
 from statwright.table.time_axis import (
+    TIME_OF_DAY,
     Clock,
     TimeAxis,
     TimePart,
@@ -151,6 +152,8 @@ def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
         values = values[~np.isnan(values)]
     elif written_part(glimpse.labels(name, 3)) and (whole := written_part(glimpse.labels(name))):
         return whole
+    elif part in ("number", "hour") and _are_times_of_day(glimpse.labels(name)):
+        return "hour"
     elif part is None or not column.is_labelled:
         return None
     else:
@@ -168,6 +171,10 @@ def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
     return part if ends and ends[0] <= low <= high <= ends[1] else "number"
 
 
+def _are_times_of_day(labels: Sequence[str]) -> bool:
+    return len(labels) >= _FEWEST_IN_PANEL and all(map(TIME_OF_DAY.fullmatch, labels))
+
+
 def clocks_in(glimpse: Glimpse) -> Iterator[Clock]:
     """Every way to read a time from the columns: dates, then split dates, then single parts."""
     parts = {name: part for name in glimpse.columns if (part := _part_of(glimpse, name))}
@@ -179,7 +186,8 @@ def clocks_in(glimpse: Glimpse) -> Iterator[Clock]:
         if all(part in first for part in split) and not _counts_rounds(glimpse, first, split):
             yield Clock(tuple(first[part] for part in split), split)
     for name, part in parts.items():
-        if part not in ("date", "month of date"):
+        is_of_day = part == "hour" and _are_times_of_day(glimpse.labels(name, _FEWEST_IN_PANEL))
+        if part not in ("date", "month of date") and not is_of_day:
             yield Clock((name,), ("year" if part == "year" else "number",))
 
 

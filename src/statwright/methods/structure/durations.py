@@ -18,6 +18,7 @@ from statwright.table.follow_up import SLIPS, FollowUp, evident_event
 _FEWEST_TIMES, _MOST_ENDINGS, _NEAR = 5, 8, 3
 _UNITS = ("day", "days", "week", "weeks", "month", "months", "years", "cycles")
 _OF_LIFE = re.compile("cens|alive|dea(d|th)|died", re.IGNORECASE)
+_OF_FOLLOW_UP = re.compile("surv(ival|time| |$)|follow|futime")
 _STOPS, _STARTS = ("tstop", "stop", "exit"), ("tstart", "start", "entry", "enter")
 
 
@@ -83,11 +84,13 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         is_worded = event is not None and any(map(_OF_LIFE.search, labels))
         is_plain = hint == "plain" or is_worded or (words_of(status) == "status" and is_coded)
         is_far = abs(order.index(status) - order.index(duration)) > _NEAR
+        is_far &= not _OF_FOLLOW_UP.search(words_of(duration))
         weight = {"plain": 2, "possible": 1, None: 0}[named] - (
             is_far and words_of(duration) in _UNITS
         )
         weight += 2 if is_plain else 1 if hint and (is_coded or is_lettered) else 0
         weight += 2 * (going_on is not None)
+        weight += bool(named) and any(label.lower().startswith("cens") for label in labels)
         weight += 4 * (shares_stem and is_coded)
         # A status that is only called so may be that of an order, whose delivery took some time.
         is_doubtful = weight == 3 and (hint == "plain" or (named == "plain" and not is_far))

@@ -81,16 +81,18 @@ _TIME_PARTS: dict[TimePart, str] = {
 
 _DURATION = re.compile(
     "(log |ln )?"
-    "(fu|f|s|surv|survival|follow ?up|event|failure|life|obs|observed|os|pfs|dfs|rfs|efs|study)? ?"
-    "(times?|duration|dur|days?|weeks?|months?|years|cycles)( (in )?(days|weeks|months|years))?"
+    "(fu|[dfs]|surv|survival( in)?|follow ?up( in)?|event|failure|life|obs|observed|os|pfs|dfs|rfs"
+    "|efs|study)? ?(times?|duration|dur|days?|weeks?|months?|years|cycles)"
+    "( (in )?(days|weeks|months|years))?|len(gth)?( of)? ?(fol|fu|follow ?up)"
     "|t|tt[a-z]|t?stop|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs|dfs|rfs|lifespan"
     "|(time|days|weeks|months|years) (to|until|till|survived|observed|followed|in study)( .*)?"
 )
 _TIMED = re.compile("(^| )(duration|hours|days|weeks|months|years|tenure)( |$)|time$|^time ")
 _ENDING = re.compile(
     "((is|has|was|right|fu|follow ?up|vital|survival|surv|os|pfs|dfs|rfs|death|event) ?)?"
-    "(event|cens(or(ed|ing)?)?|cnsr|delta|died|dead|death|deceased|fustat|fail(ed|ure)?|relapsed?"
-    "|recur(red|rence)?|churn(ed)?|uncensored|observed|alive)( ?(status|flag|indicator|ind))?"
+    "(event|cens(or(s|ed|ing)?)?|cnsr|delta|died|dead|death|deceased|fu?stat|fail(ed|ure)?"
+    "|cens ?(dead|death)|relapsed?|recur(red|rence)?|churn(ed)?|uncensored|observed|alive)"
+    "( ?(status|flag|indicator|ind))?"
     "|(fu|follow ?up|(.+ )?vital|survival|surv|os|pfs|dfs|rfs) ?stat(us)?"
 )
 _MAY_BE_ENDING = re.compile(

@@ -68,7 +68,7 @@ def clusters_matter(glimpse: Glimpse, pairs: Pairs, unit: str) -> bool:
         # A sample thins the pairs within a cluster more than it thins the rows.
         shared = float(sums @ sums - own @ own) / (slope.variance * slope.scale)
         few = groups.count / (groups.count - 2)
-        return slope.is_changed_by(few * (1 + glimpse.scale * shared), groups.count - 2)
+        return slope.is_changed_by(few * max(1 + glimpse.scale * shared, 0), groups.count - 2)
 
     return _any_pair(glimpse, pairs, changes)
 

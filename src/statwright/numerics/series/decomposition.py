@@ -26,7 +26,7 @@ _ALPHA, _SEASON_ALPHA = 0.012, 0.007
 MOST_BREAKS = 6
 _MOST_ROUNDS, _MOST_CANDIDATES, _MOST_BRIDGES = 30, 150, 5
 _SHORTEST_STRETCH = {"level": 3, "slope": 6}
-_LONG_GAP, _LONG = 4, 1000
+_LONG_GAP, _LONG, _UNDONE = 4, 1000, 0.7
 
 
 @frozen
@@ -184,7 +184,24 @@ def _with_seasons(
 def _with_events(model: SeriesModel) -> SeriesModel:
     # No kind of noise swings regularly, so a steep side of such a swing would pass for a break.
     swings = not model.harmonics and cycle_in(model.fitted_values)
-    best_break, most_breaks = np.inf, 0 if swings else MOST_BREAKS
+    found = _granted(model, 0 if swings else MOST_BREAKS)
+    return _granted(model, 0) if _is_a_saw(found) else found
+
+
+def _is_a_saw(model: SeriesModel) -> bool:
+    """Whether the slope mostly undoes several jumps, which are then no new levels.
+
+    Shocks that fade look so, as does the same steep week in each year.
+    """
+    if len(model.breaks) < 2 or any(event.kind != "level" for event in model.breaks):
+        return False
+    slope, _, *sizes = model.fit.effects[: 2 + len(model.breaks)]
+    undone = -slope * np.ptp(model.times) * np.sign(sum(sizes))
+    return bool(undone > _UNDONE * np.abs(sizes).sum())
+
+
+def _granted(model: SeriesModel, most_breaks: int) -> SeriesModel:
+    best_break = np.inf
     for _ in range(_MOST_ROUNDS):
         if model.fit.is_exact or model.fit.df < FEWEST_FOR_EVENTS - 2:
             break

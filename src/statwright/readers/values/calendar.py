@@ -43,6 +43,8 @@ _OFFSET = lazy_pattern(r"(?:utc|gmt)?\s*([-+])(\d\d?):?(\d\d)?")
 _WEEKDAY = lazy_pattern(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+")
 _YEAR, _SMALL, _NAME = r"(?P<y>[0-9]{4}|[0-9]{2})", r"[0-9]{1,2}", r"(?P<name>[^\W\d_]{3,10})\.?"
 _DAY = rf"(?P<d>{_SMALL})(?:st|nd|rd|th|er|\.)?"
+# A spreadsheet shows a month as Jan-95, which by itself could also be a day of January.
+SHORT_MONTH = lazy_pattern(rf"{_NAME}[- ]'?(?P<y>[0-9]{{2}})")
 _FORMS = [
     lazy_pattern(form)
     for form in (
@@ -52,6 +54,7 @@ _FORMS = [
         rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
         rf"(?P<y>[0-9]{{4}})[-/ ]{_NAME}(?:[-/ ]{_DAY})?",
         rf"{_NAME}(?:[-/ ]|, )(?P<y>[0-9]{{4}})",
+        SHORT_MONTH.pattern,
         r"(?P<y>(?:19|20)[0-9]{2})[-/m](?P<m>[0-9]{2})",
         rf"(?P<m>{_SMALL})/(?P<y>(?:19|20)[0-9]{{2}})",
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -41,7 +42,7 @@ _PAST = lazy_pattern(
     r"|na[cs]+imi?ento|nascita"
 )
 _FUTURE = lazy_pattern(r"expir|expect|matur|retire|\b(due|until)\b")
-_CLOSE_YEARS = 10
+_CLOSE_YEARS, _DAYS_OF_ANY_MONTH = 10, 28
 # 20240315, and the same with its hour, minute and second.
 _DIGITS = (8, 10, 12, 14)
 _NAMES = {"%m": MONTHS, "%u": WEEKDAYS}
@@ -187,6 +188,8 @@ def _spelled(cells: Cells, rules: ColumnRules) -> Reading:
     if days.contains(calendar.TIME).any():
         days, times = days.map_to_two(calendar.days_and_times)
     counts = days.counts_among(_may_be_day, f"different days in {words.quoted(rules.name)}")
+    if rules.kind != "date" and _may_lack_years(counts):
+        return Reading(cells)
     order = _order(days, counts, rules)
     if isinstance(order, Reading):
         return Reading(cells).after(order)
@@ -198,6 +201,33 @@ def _spelled(cells: Cells, rules: ColumnRules) -> Reading:
     return replace(
         reading, habits=(*_on_spelling(counts, dated, order, first, rules), *reading.habits)
     )
+
+
+def _may_lack_years(texts: Counter[str]) -> bool:
+    """Whether texts such as Mar-15 may be days. Months have a number that no day has, or run on."""
+    short = [text for text in texts if calendar.SHORT_MONTH.fullmatch(text)]
+    numbers = {int(text[-2:]) for text in short}
+    if not short or not numbers <= {*range(1, 32)}:
+        return False
+    days = filter(None, (calendar.day_of(text, "dmy") for text in short))
+    return len(numbers) >= _DAYS_OF_ANY_MONTH or not _months_spanned(days)
+
+
+def _months_spanned(days: Iterable[date]) -> int:
+    """From the first to the last, if nearly all are a month or a quarter apart. Otherwise 0."""
+    months = sorted({12 * day.year + day.month for day in days})
+    steps = Counter(later - month for month, later in pairwise(months))
+    is_even = len(months) > 3 and max(steps[1], steps[3]) >= 0.8 * steps.total()
+    return (months[-1] - months[0]) * is_even if months else 0
+
+
+def _order_of_months(texts: Iterable[str]) -> DateOrder | None:
+    """That which gives one day of each month for over a year. The other has only Januaries."""
+    for order in ("dmy", "mdy"):
+        days = [day for text in texts if (day := calendar.day_of(text, order))]
+        if len({day.day for day in days}) == 1 and _months_spanned(days) > 12:
+            return order
+    return None
 
 
 def _first_year(texts: Counter[str], order: DateOrder, name: str) -> int:
@@ -305,8 +335,8 @@ def _order(days: Cells, texts: Counter[str], rules: ColumnRules) -> DateOrder | 
         )
     elif only["dmy"] or only["mdy"] or not both:
         return "mdy" if only["mdy"] else "dmy"
-    elif beside := _order_beside(days, texts, rules):
-        return beside
+    elif settled := _order_beside(days, texts, rules) or _order_of_months(texts):
+        return settled
     elif all("." in text for text in both) and _are_no_codes(both, rules):
         # Wherever dates are written with points, the day comes before the month.
         return "dmy"

@@ -24,7 +24,7 @@ from statwright.reports import built, privacy
 from statwright.reports.bare_findings import without_examples
 from statwright.reports.factors import layout_of
 from statwright.reports.records import ReportRequest, ReportResult
-from statwright.reports.table import ahead, opening, relationships_text, trust
+from statwright.reports.table import ahead, makeup, opening, relationships_text, trust
 from statwright.reports.table import gaps as missing
 from statwright.reports.table.cards import card, measures
 from statwright.reports.table.focus import Focus
@@ -70,6 +70,9 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     points += more[: max(_MOST_POINTS - len(points), 1)]
     if len(points) < _ENOUGH_POINTS and not (rows.roles.time or focus.follow_up):
         points += opening.of_shapes(table, summaries, leading)
+        points += makeup.of_activity(shown, rows)
+        if not (found.own or found.of_rivals or focus.questionnaire or focus.factors):
+            points += makeup.of_labels(shown, rows, focus, [*focus.guesses, *found.unclear])
     values = {
         "n_rows": table.n,
         "n_columns": len(table.columns),

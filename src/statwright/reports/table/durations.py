@@ -9,8 +9,8 @@ from statwright.core.errors import StatwrightError
 from statwright.methods.survival import display
 from statwright.methods.survival.curves import Curves
 from statwright.reports.levels import level_of
-from statwright.reports.modelled_profiles import LinkTold, link_told
-from statwright.reports.profile_text import further_links, verdict
+from statwright.reports.modelled_profiles import link_told
+from statwright.reports.profile_text import LinkTold, further_links, verdict
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.survival_text import survival_of

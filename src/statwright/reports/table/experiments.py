@@ -13,20 +13,15 @@ from statwright.table.table import Table
 _CLEAR, _ANCHOR = 0.01, "interaction"
 
 
-def verdict_on(
-    table: Table, rows: ReportRows, focus: Focus, name: str, p_value: float, *, of_trend: bool
-) -> str:
-    """What follows an unclear column's contrast. Blocks and other factors may hide its effect."""
-    is_number = bool(focus.subject and table.column(focus.subject.name).type == "number")
-    by_ranks = is_number and table.column(name).type == "category"
-    alone = verdict(p_value, of_trend=of_trend, by_ranks=by_ranks)
+def verdict_on(table: Table, rows: ReportRows, focus: Focus, name: str) -> str:
+    """On an unclear column, once the blocks and other factors that may hide it are held fixed."""
     if not focus.subject or rows.found.glimpse.n < table.n or rows.roles.weights:
-        return alone
+        return ""
     others = [n for n in focus.measured if not rows.built.ties(n, focus.subject.name)]
     others = [n for n in others if rows.built.stand_ins.get(n) not in others]
     has_more = others[1:] or units_across(table, name, rows)
     if len(others) > MOST_IN_DESIGN or not (focus.rate or (name in focus.factors and has_more)):
-        return alone
+        return ""
     from statwright.reports.design import FactorTest
 
     if rate := focus.rate:
@@ -34,7 +29,7 @@ def verdict_on(
     else:
         test = FactorTest.of(table, focus.subject.name, name, others, rows)
     if test is None:
-        return alone
+        return ""
     is_clear = test.p_value * max(len(focus.factors), 1) < _CLEAR
     return verdict(test.p_value, test.held, is_clear=is_clear)
 

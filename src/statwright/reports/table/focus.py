@@ -41,9 +41,10 @@ from statwright.reports.table.questionnaire import Questionnaire
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
-_MOST_ARMS, _ALL_ASKED, _MOST_RIVALS = 8, 2, 2
+_MOST_ARMS, _ALL_ASKED, _MOST_RIVALS, _MOST_BESIDE_TRIALS = 8, 2, 2, 4
 # A rival's odds against the first guess. The choice is open, or it is worth a point.
 _NEARLY_AS_LIKELY, _WORTH_TELLING, _IF_NAMED = 0.35, 0.15, 0.05
+_ONLY_AN_ENDING = re.compile("cens|observed", re.IGNORECASE)
 _BEGINNING = re.compile("birth|born|dob|join|sign|start|since|open|hire|first|last|regist|enrol")
 
 
@@ -85,13 +86,16 @@ class Focus:
         subject, others = next(iter(likeliest), None), likeliest[1:]
         counts = [*arms_among(fit)]
         is_sure = subject and subject.is_named and not is_base(subject.name)
+        is_sure = is_sure and len(fit) > _MOST_BESIDE_TRIALS
         if not is_sure and rows.sample.n == table.n and not rows.roles.time:
             counts += filter(None, [first_counted(table, rows.sample, fit)])
         if counts:
             subject = Subject(counts[0], is_named=True, chance=1)
         doubted = (one.follow_up for one in found.durations if not one.is_evident)
-        for own in (own for own in doubted if duration_hint(own.duration) == "plain"):
-            if not (subject and subject.is_named and status_hint(subject.name) != "plain"):
+        for own in doubted:
+            is_other = subject and subject.is_named and status_hint(subject.name) != "plain"
+            is_plain = duration_hint(own.duration) == "plain" and not is_other
+            if is_plain or _ONLY_AN_ENDING.search(own.status):
                 return cls([n for n in measured if n not in own.columns], factors, follow_up=own)
         items = None if rows.roles.time or rows.roles.weights else Questionnaire.of(table, fit)
         if items and not (subject and subject.is_named and subject.name not in items.items):
@@ -198,11 +202,14 @@ def _rivals(
 ) -> dict[str, float]:
     """With their odds against the first. None was given or laid out, or is like a likelier one."""
     found = dict[str, float]()
-    for one in others:
+    # Tables for teaching and for machine learning end with the flag that is to be explained.
+    flags = [o for o in others if o.name == table.names()[-1] and len(table.tally(o.name)) == 2]
+    for one in dict.fromkeys([*flags, *others]):
         name, odds = one.name, one.chance / first.chance
-        least = _IF_NAMED if one.is_named else _WORTH_TELLING
+        is_named = one.is_named or one in flags
+        least = _IF_NAMED if is_named else _WORTH_TELLING
         least *= (1 + bool(found)) * (3 if first.is_named else 1)
-        if odds < (_NEARLY_AS_LIKELY * 2.5 if first.is_named and not one.is_named else least):
+        if odds < (_NEARLY_AS_LIKELY * 2.5 if first.is_named and not is_named else least):
             continue
         is_set = is_block(name) or is_laid_out(table, name) or is_even(rows.sample, name)
         is_set = (is_set and name != table.names()[-1]) or is_given(name) or is_setting(name)

@@ -22,7 +22,7 @@ from statwright.reports.factors import is_nested
 from statwright.reports.levels import level_of, rows_called
 from statwright.reports.named_rows import naming_column, of_ends
 from statwright.reports.overlap import of_overlap
-from statwright.reports.profile_text import QUIET, TIGHT, no_trend, verdict
+from statwright.reports.profile_text import QUIET, TIGHT, verdict
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import Subject
@@ -131,9 +131,10 @@ class Contents:
                 sections=[*ledger.sections, *story.sections, *charted],
                 findings=[*story.findings, *ledger.findings],
             )
-            twins = list(_of_twins(name, focus.twins))
+            # Series that grow all keep some ratio.
+            twins = [] if rows.roles.time else list(_of_twins(name, focus.twins))
             # A number of another order is no second measurement, but the subject's closest link.
-            is_driven = not rows.roles.time and not any(0.5 < r < 2 for r in focus.twins.values())
+            is_driven = not any(0.5 < ratio < 2 for ratio in focus.twins.values())
             is_told = rows.roles.cluster or story.points or story.closing
             main = [
                 *ledger.points[:_MOST_OF_LEDGER],
@@ -153,8 +154,8 @@ class Contents:
             main = [*(point(level_of(events, n, rows.roles.weights)) for n in guesses), *repeats]
         battery = list(of_battery(rows, as_read))
         is_loose = not focus.subject or focus.subject.chance < _LOOSE
-        at = 0 if is_loose else min(len(main), _MOST_BESIDE)
-        main = [*shares, *main[:at], *battery, *main[at:]]
+        main = [*battery, *main] if is_loose else [*main[: _MOST_MAIN - len(battery)], *battery]
+        main[:0] = shares
         if not (story.is_over_time or rows.roles.time or focus.follow_up):
             main += shapes.of_arrivals(table, rows)
         surprising = list(_of_the_rest(table, rows, focus, found, captions))
@@ -256,14 +257,17 @@ def _of_unclear(
         )
         return "".join(effect.sentence + verdict(p_value) for effect in effects)
     weighted = replace(table, structure=rows.roles) if rows.roles.weights else table
-    said, is_steady = relationships_text.in_units(weighted, name, other, focus, private=private)
-    if said == f"{name} varies with {other}.":
+    told = relationships_text.in_units(weighted, name, other, focus, private=private)
+    if told.sentence == f"{name} varies with {other}.":
         return ""
     is_nominal = table.column(name).type == "category" and len(table.tally(name)) > 2
-    of_trend = not (is_steady or is_nominal) and table.column(other).type != "category"
-    if of_trend and p_value > QUIET and other not in focus.factors:
-        return no_trend(name, other)
-    return said + experiments.verdict_on(table, rows, focus, other, p_value, of_trend=of_trend)
+    of_trend = not (told.has_direction or is_nominal) and table.column(other).type != "category"
+    if of_trend and other not in focus.factors:
+        return ""
+    is_ranked = table.column(name).type == "number" and table.column(other).type == "category"
+    room = told.room * rows.is_plain
+    alone = verdict(p_value, room=room, of_trend=of_trend, by_ranks=is_ranked)
+    return told.sentence + (experiments.verdict_on(table, rows, focus, other) or alone)
 
 
 def _leaves_out_time(rows: ReportRows, focus: Focus) -> bool:
@@ -396,6 +400,8 @@ def _is_expected(table: Table, focus: Focus, pair: Relationship) -> bool:
     if focus.questionnaire and {*names} <= {*focus.questionnaire.items}:
         return True
     are_flags = pair.measure == "spearman" and all(len(table.tally(n)) == 2 for n in names)
+    if any(re.match("rank", name, re.IGNORECASE) for name in names):
+        return True
     if all(map(is_coordinate, names)) or (are_flags and pair.strength < _PARTING):
         return True
     if len(table.columns) <= _FEW_COLUMNS:

@@ -7,7 +7,7 @@ from statwright.core import cells, words
 from statwright.core.blocks import Block, Grid, Section, Text
 from statwright.methods.association import Relationship
 from statwright.reports.pair_charts import draw
-from statwright.reports.profile_text import contrast
+from statwright.reports.profile_text import LinkTold, contrast, room_left
 from statwright.reports.profiles import Profile
 from statwright.reports.rows import Honouring
 from statwright.reports.table.focus import Focus
@@ -44,7 +44,7 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
                 roles = honoured.table.structure if honoured and is_weighted else events.structure
                 other = pair.x if pair.y == subject else pair.y
                 own = replace(events, structure=roles)
-                return in_units(own, subject, other, focus, private=private)[0]
+                return in_units(own, subject, other, focus, private=private).sentence
             is_vague = is_weighted and pair.measure != "spearman"
             return f"{pair.y} varies with {pair.x}." if is_vague else None
 
@@ -58,18 +58,14 @@ def drawings(table: Table, found: PairSearch, focus: Focus, *, private: bool) ->
     return table.each(one, found.charted, "Charting")
 
 
-def in_units(
-    table: Table, subject: str, other: str, focus: Focus, *, private: bool
-) -> tuple[str, bool]:
-    """A sentence, and whether its figures go one way."""
+def in_units(table: Table, subject: str, other: str, focus: Focus, *, private: bool) -> LinkTold:
     base = focus.rate.whole if focus.rate and subject == focus.rate.name else ""
     if not (table.structure.weights or base):
         profile = Profile.of(table, subject, other, private=private)
-        return contrast(profile), profile.has_direction
+        return LinkTold(contrast(profile), None, "", profile.has_direction, room_left(profile))
     from statwright.reports.modelled_profiles import link_told
 
-    told = link_told(table, subject, other, "spearman", private=private, base=base)
-    return told.sentence, told.has_direction
+    return link_told(table, subject, other, "spearman", private=private, base=base)
 
 
 def _of_series(
@@ -80,11 +76,12 @@ def _of_series(
     outcome = outcome_of(table := rows.table, pair.x, pair.y, subject)
     names = outcome, pair.x if outcome == pair.y else pair.y
     effect = SeriesEffect.of(table, *names, rows.fitted.get(names))
+    said = effect.about(table, outcome, private=private)
     if chart := effect.chart(table, private=private):
-        return Drawing(replace(chart, caption=effect.sentence), notes=(chart.caption,))
+        return Drawing(replace(chart, caption=said), notes=(chart.caption,))
     figure = draw(table, pair, subject, private=private).figure
     notes = ("The chart makes no allowance for time.",)
-    return Drawing(replace(figure, caption=effect.sentence), notes=notes)
+    return Drawing(replace(figure, caption=said), notes=notes)
 
 
 def section(found: PairSearch, drawings: list[Drawing]) -> Section:

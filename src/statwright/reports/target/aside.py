@@ -43,14 +43,14 @@ _RATE = re.compile(r".{4} .*(rate|pct|percent|share|prop|per )")
 class ColumnsAside:
     """Arithmetic ties the target to those that it is ``made_with``.
 
-    ``echoes`` are other forms of it or of a leak. The base of a ``rate`` is set aside too.
-    ``unsearched`` says why there was no search for ``leaks``, if there was none.
+    ``echoes`` are other forms of it or of a leak, with their rank correlations with it. The base of
+    a ``rate`` is set aside too. ``unsearched`` says why there was no search for ``leaks``, if so.
     """
 
     reasons: Mapping[str, str]
     rate: EventRate | None
     made_with: Sequence[str]
-    echoes: Sequence[str]
+    echoes: Mapping[str, float]
     leaks: Sequence[Finding]
     unsearched: str
 
@@ -72,7 +72,9 @@ class ColumnsAside:
         leaks = [one for one in leaks if not _is_parted_by_time(one)]
         why = _unfit(table, leaks) | why | made | base
         echoes = {n: how for n, how in _echoes(target, leaks, made, rows).items() if n not in why}
-        return cls(why | echoes, rate, list(made), list(echoes), leaks, unsearched)
+        closeness = {name: _closeness(rows, name, target) for name in echoes}
+        closeness |= {name: np.nan for name in echoes if name in rows.built.sources_of(target)}
+        return cls(why | echoes, rate, list(made), closeness, leaks, unsearched)
 
     @property
     def leaked(self) -> list[str]:
@@ -83,6 +85,12 @@ class ColumnsAside:
         return list(dict.fromkeys([*self.leaked, *self.made_with, *self.echoes]))
 
 
+def _closeness(rows: ReportRows, *pair: str) -> float:
+    numbers = measurements(rows.sample)
+    is_known = {*pair} <= {*numbers}
+    return float(rank_correlations([numbers[n] for n in pair])[0, 1]) if is_known else np.nan
+
+
 def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
     """No link with a duration can be tested while it is in doubt how its times ended."""
     aside, sample = (
@@ -91,9 +99,11 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
     )
     for name, unit in rows.shared_with(target).items():
         aside.setdefault(name, f"it is the same in the rows of each {unit}, of which one is picked")
-    for own in (one.follow_up for one in rows.found.durations if one.is_evident):
-        if target not in (own.duration, own.status):
+    for one in rows.found.durations:
+        own, is_timed = one.follow_up, bool(rows.roles.status)
+        if target not in (own.duration, own.status) and (one.is_evident or is_timed):
             aside.setdefault(own.duration, "it is a time that is cut short in some rows")
+            aside |= {own.status: "it says how another time ended"} if is_timed else {}
     if any(target in own.columns for own in rows.found.watches):
         why = "a date may tell when the follow-up began or ended"
         aside = dict.fromkeys(table.names("date"), why) | aside
@@ -251,4 +261,8 @@ def _made_with(target: str, rows: ReportRows) -> dict[str, str]:
             found[rule.column] = f"it is worked out from {target}"
         elif (len(rule.sources) > 1 or rule.kind == "formula") and rule.column == target:
             found |= dict.fromkeys(rule.sources, f"{target} is worked out from it")
-    return found
+    # A value is its start plus its change, and only the change gives it away.
+    sums = (rule for rule in built.rules if rule.kind == "sum" and len(rule.sources) == 2)
+    parts = (name for rule in sums if rule.column == target for name in rule.sources)
+    starts = [name for name in parts if named_in_time(name, target) == (name, target)]
+    return {name: how for name, how in found.items() if name not in starts[:1]}

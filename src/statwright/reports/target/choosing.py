@@ -40,11 +40,12 @@ def distinct_among(found: Sequence[Association], rows: ReportRows) -> list[Assoc
     near = {rule.column for rule in rows.built.rules if rule.kind == "near_copy"}
     years = (r for r in rows.built.rules if r.kind == "date_part" and r.detail == "year")
     dated = {rule.column for rule in years if clear.get(rule.sources[0])}
+    keys = rows.roles.time.within if rows.roles.time else ()
     return [
         one
         for one in found
         if one.column not in dated
-        if not (rows.roles.time and one.column in rows.roles.time.within)
+        if not any(one.column == key or rows.name_the_same(one.column, key) for key in keys)
         if (source := rows.built.stand_ins.get(one.column, "")) not in clear
         or one.column in near
         or (one.supported and not clear[source])

@@ -10,6 +10,7 @@ from statwright.reports.target.associations import ERROR_RATE
 from statwright.reports.target.evidence import TargetEvidence
 
 _FEW, _MOST_NAMED, _FEW_COLUMNS = 3, 5, 8
+_CLOSELY = 0.8
 
 
 def conclusion(evidence: TargetEvidence) -> str:
@@ -29,6 +30,10 @@ def _set_aside(evidence: TargetEvidence) -> str:
         if target in rule.columns and {*names} <= {*rule.columns} and is_telling:
             listed = "those" if len(names) > 1 and {*names} == {*rule.sources} else listed
             return f"{rule.in_words}, so {listed} {was} set aside."
+    if len(names) == 1 and abs(rho := aside.echoes.get(names[0], 0)) > _CLOSELY:
+        figure = f"a rank correlation of {words.correlation(rho)}"
+        way = "rises" if rho > 0 else "falls"
+        return f"{listed} {way} so closely with {target} ({figure}) that it was set aside."
     if aside.leaked and not aside.made_with:
         how = words.agree(len(names), "gives {} away", "give {} away")
     elif aside.made_with and {*names} - {*aside.made_with}:

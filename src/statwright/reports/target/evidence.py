@@ -19,7 +19,7 @@ from statwright.reports.column_story import ColumnStory
 from statwright.reports.design import FactorTest
 from statwright.reports.factors import is_block
 from statwright.reports.interactions import Interaction
-from statwright.reports.modelled_profiles import LinkTold
+from statwright.reports.profile_text import LinkTold
 from statwright.reports.profiles import event_in
 from statwright.reports.records import ReportRequest
 from statwright.reports.rows import Honouring, RowsTold

@@ -30,9 +30,10 @@ from statwright.reports.bare_findings import without_examples
 from statwright.reports.counted import as_cases
 from statwright.reports.factors import layout_of
 from statwright.reports.links import panel_units
-from statwright.reports.modelled_profiles import LinkTold, link_told
+from statwright.reports.modelled_profiles import link_told
 from statwright.reports.overlap import of_overlap
 from statwright.reports.pair_charts import draw
+from statwright.reports.profile_text import LinkTold
 from statwright.reports.profiles import leaning
 from statwright.reports.rates import EventRate
 from statwright.reports.records import ReportRequest

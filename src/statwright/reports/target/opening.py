@@ -9,7 +9,7 @@ from statwright.core.blocks import Text
 from statwright.methods.challenge.reversals import HeldFixed
 from statwright.methods.structure.names import units_called
 from statwright.reports.factors import is_block
-from statwright.reports.profile_text import QUIET, is_its_name, no_trend, verdict, with_tightness
+from statwright.reports.profile_text import is_its_name, no_trend, verdict, with_tightness
 from statwright.reports.profiles import is_code
 from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, LEFT_OUT
@@ -74,14 +74,17 @@ def _told(evidence: TargetEvidence, name: str) -> Text:
         text += one.too_few_units
     elif not (evidence.supported or test or len(evidence.distinct) <= _FEW_COLUMNS):
         text += " Among so many columns, that could be chance."
-    elif of_trend and one.p_value > QUIET and not (test or name in evidence.choice.factors):
+    elif of_trend and not (one.supported or test or name in evidence.choice.factors):
         text = no_trend(evidence.target, name)
     elif not one.supported:
         held = test.held if test else ()
         is_clear, of_trend = evidence.is_clear_if_held(name), of_trend and not test
         p_value = evidence.p_value_of(name)
         by_ranks = evidence.is_number and one.pair.measure == "rank_epsilon" and not test
-        text += verdict(p_value, held, is_clear=is_clear, of_trend=of_trend, by_ranks=by_ranks)
+        room = evidence.profiles[name].room
+        text += verdict(
+            p_value, held, room=room, is_clear=is_clear, of_trend=of_trend, by_ranks=by_ranks
+        )
     elif test and test.p_value >= ERROR_RATE:
         text += verdict(test.p_value, test.held)
     elif evidence.is_marginal(name) and not (of_trend or evidence.aside.rate):
@@ -201,8 +204,11 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
             text = f"With {n:,} rows, any steady link that was missed is very weak."
         yield point(text, "limits")
     elif not (evidence.rows.doubts or evidence.story.is_told):
-        text = "Every other column was set aside, each for a reason that is listed."
-        yield point(text, SET_ASIDE if evidence.aside.reasons else "associations")
+        reasons = evidence.aside.reasons
+        text = " ".join(f"{name} is left out: {why}." for name, why in reasons.items())
+        if len(reasons) > _MOST_SUPPOSED:
+            text = "Every other column was set aside, each for a reason that is listed."
+        yield from [point(text, SET_ASIDE)] * bool(reasons)
 
 
 def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
@@ -265,7 +271,7 @@ def _limit(evidence: TargetEvidence) -> list[Text]:
         text = f"These are associations, unless {treatment} was assigned at random."
     elif evidence.supported or evidence.profiles or evidence.if_so:
         text = f"These are associations, and do not show what would change {target}."
-    elif story.is_told or evidence.rows.doubts:
+    elif story.is_told or evidence.rows.doubts or not evidence.associations:
         return []
     else:
         text = f"What {target} depends on may not be among these columns."

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import replace
-from math import asin, exp, hypot, inf, log, nan, sqrt
+from math import asin, exp, inf, log, nan, sqrt
 from typing import Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from statwright.core.errors import StatwrightError
 from statwright.core.frozen import frozen
 from statwright.core.spelling import option
 from statwright.numerics.arrays import Floats
-from statwright.numerics.binomial import clopper_pearson, wilson
+from statwright.numerics.binomial import clopper_pearson, newcombe, wilson
 from statwright.numerics.distributions import Alternative, Estimate, special
 
 ShareMethod = Literal["score", "wald", "exact"]
@@ -78,16 +78,12 @@ def difference_error(table: Floats, *, pooled: bool) -> Estimate:
 
 
 def risk_difference(table: Floats, asked: Asked, method: ShareMethod = "score") -> Bounded:
-    """With Newcombe's interval, which joins the two Wilson intervals, or with Wald's."""
+    """With Newcombe's interval, or with Wald's."""
     wald = difference_error(table, pooled=False)
     low, high = wald.interval(asked.level, asked.alternative)
     if method != "wald":
-        below, above = asked.tails
         (a, b), (c, d) = table.tolist()
-        p1, p2 = a / (a + b), c / (c + d)
-        (l1, u1), (l2, u2) = wilson(p1, a + b, (below, above)), wilson(p2, c + d, (above, below))
-        low = wald.value - hypot(p1 - l1, u2 - p2) if below else -1.0
-        high = wald.value + hypot(u1 - p1, p2 - l2) if above else 1.0
+        low, high = newcombe(a / (a + b), a + b, c / (c + d), c + d, asked.tails)
     return Bounded(wald.value, max(low, -1.0), min(high, 1.0), wald.std_error)
 
 
