@@ -290,3 +290,34 @@ def test_a_wide_frame_in_json_is_not_turned(orient):
     frame = pd.DataFrame({"day": days, "g": ["a", "b"], "n": [1, 2]}, index=["ann", "bo"])
     found = cells(read(frame.to_json(orient=orient, date_format="iso")))
     assert (found["day"], found["n"]) == (list(days.date), [1, 2])
+
+
+NAMES = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
+
+
+@pytest.mark.parametrize(
+    ("written", "first", "last"),
+    [
+        (["Jan-95", "Jul-98"], date(1995, 1, 1), date(1998, 7, 1)),
+        (["Dec-99", "Jan-00"], date(1999, 12, 1), date(2000, 1, 1)),
+        ([f"{m}-{y}" for y in (21, 22) for m in NAMES], date(2021, 1, 1), date(2022, 12, 1)),
+        ([f"{m} '{y}" for y in (18, 19) for m in NAMES[::3]], date(2018, 1, 1), date(2019, 10, 1)),
+        # These may as well be days.
+        (["Mar-15", "Apr-02", "Jun-21"], "Mar-15", "Jun-21"),
+        ([f"{m}-{d:02}" for m in NAMES for d in range(1, 29)], "Jan-01", "Dec-28"),
+    ],
+)
+def test_months_as_a_spreadsheet_shows_them(written, first, last):
+    text = "x\n" + "\n".join(written) + "\n"
+    parted = read_in_parts(io.StringIO(text), ReadOptions(), Apart(tiny_budget(1)))
+    found = cells(read(text))["x"]
+    assert (found[0], found[-1]) == (first, last)
+    assert cells(parted)["x"] == found
+
+
+@pytest.mark.parametrize("form", ["01/{m:02}/{y}", "{m}/1/{y}"])
+def test_the_first_of_each_month_settles_the_order(form):
+    written = [form.format(m=m, y=y) for y in (1991, 1992) for m in range(1, 13)]
+    assert cells(one_column(written))["x"][1] == date(1991, 2, 1)
+    # One year's twelve may be the first twelve days of January.
+    assert cells(one_column(written[:12]))["x"] == written[:12]

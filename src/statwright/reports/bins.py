@@ -16,6 +16,7 @@ from statwright.table.column import Column
 from statwright.table.table import Table
 
 _MOST_STEPS, _MOST_POOLED, _LONG, _GROUPED, _FAR = 12, 40, 2000, 10_000, 1.5
+_MANY_DAYS = 60
 
 
 @frozen
@@ -45,16 +46,15 @@ def in_bins(
     starts = np.append(tally.low, tally.value_at(tally.places_below(cuts, inclusive=True)))
     ends = np.append(cuts, tally.high)
     spread = float(np.diff(ends).min()) if len(cuts) else None
-    are_years = column.type == "date" and all(
-        shown(column, day).endswith("-01-01") for day in (*starts, *ends)
-    )
+    is_long = column.type == "date" and tally.high - tally.low > _MANY_DAYS
+    are_years = is_long and all(shown(column, day).endswith("-01-01") for day in (*starts, *ends))
 
     def said(value: float) -> str:
         own = spread and max(spread, abs(value) / 1e6)
         if column.type == "number" and max(tally.high, -tally.low) >= _GROUPED:
             return words.number(value, spread=own)
         text = column.levels[int(value)] if column.is_labelled else shown(column, value, own)
-        return text.removesuffix("-01-01") if are_years else text
+        return text[: len("2000" if are_years else "2000-01-01")] if is_long else text
 
     def place(low: float, high: float) -> float:
         """Among many values, a thousand order statistics give the mean closely enough."""

@@ -53,6 +53,10 @@ def points(rows: ReportRows, findings: Iterable[Finding]) -> list[Text]:
     rules = [r for r in built.rules if r.kind not in _EXPECTED and {*r.columns} not in broken]
     rules = [r for r in rules if not any(map(time_part, r.columns)) and max(r.weights or [1]) > 0]
     rules = [rule for rule in rules if not built.is_model_term(rule.column)]
+    # Nobody is surprised that one year's figures are like the next.
+    rules = [
+        r for r in rules if r.kind != "near_copy" or len({*map(words.words_of, r.columns)}) > 1
+    ]
     # The flags for a category's values always follow from each other.
     rules = [rule for rule in rules if rows.sample.grouping(rule.column).count > 2]
     made = {rule.column for rule in built.rules if rule.kind == "function"} | {*rows.unmeasured}

@@ -29,6 +29,7 @@ from statwright.reports.records import point
 from statwright.reports.rows import ANCHOR, ReportRows
 from statwright.reports.subject import is_amount
 from statwright.reports.subject_names import is_bound, names_quantities
+from statwright.reports.waves import across_years, among_series
 from statwright.reports.within_units import agree_in_each, of_own_course
 from statwright.table.table import Table
 
@@ -77,6 +78,10 @@ class ColumnStory:
 
         numbers = [other for other in free if table.column(other).type == "number"]
 
+        alongside = (
+            [name, *_own_series([n for n in numbers if n != name], name, rows)] if axis else []
+        )
+
         def over_time() -> Any:
             if not (rows.time and (axis or is_summed)):
                 return None
@@ -113,6 +118,8 @@ class ColumnStory:
             )
         closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
         points += (point(said, ANCHOR) for said in _down_the_rows(table, name, rows))
+        side_by_side = across_years(table, name, rows), among_series(table, alongside, rows)
+        points += (point(said) for own in side_by_side if (said := " ".join(own)))
         closing[:0] = (point(said, ANCHOR) for said in of_own_course(rows, name, numbers, linked))
         closing += (point(said) for said in of_ends(table, name, rows))
         points += (point(said, ANCHOR) for said in _by_the_hour(rows, name) if not is_summed)

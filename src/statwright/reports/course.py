@@ -16,12 +16,15 @@ from statwright.table.column import Column
 from statwright.table.periods import Period, first_days, period_numbers, spoken_day
 
 _FEWEST_YEARS, _LONG, _NOTABLE, _DRIFT, _DRAWN_OUT = 8, 20, 0.1, 0.9, 1.2
-_MOST_MONTHS = 36
+_MOST_MONTHS, _EVERY_DAY = 36, 300
 
 
 def periods_to_an_end(series: TimeSeries, count: int) -> int:
-    """An end is told by a year's periods, if there are two years."""
+    """An end is told by a year's periods if there are two years, and days by whole weeks."""
     year = max(round(series.schedule.in_a_year or 1), 1)
+    if count < 2 * year and series.schedule.noun == "day":
+        week = 5 if year < _EVERY_DAY else 7
+        return next((days for days in (4 * week, week) if count >= 6 * days), 1)
     return year if count >= 2 * year else 1
 
 
@@ -71,6 +74,8 @@ class Course:
         """The first and the last so many periods, by their dates if gaps draw them out."""
         parts = self.known[:size], self.known[-size:]
         if max(map(np.ptp, parts)) < _DRAWN_OUT * size:
+            if size > 12 and size == round(self.series.schedule.in_a_year or 0):
+                return "in the first year", "in the last"
             return f"in the first {size} {self.noun}s", f"in the last {size}"
         name = self.series.schedule.name
         first, last = (f"from {name(int(own[0]))} to {name(int(own[-1]))}" for own in parts)

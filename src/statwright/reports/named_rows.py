@@ -29,6 +29,11 @@ def naming_column(table: Table, rows: ReportRows) -> str | None:
             is_worded |= (
                 2 * len(stems) > len(labels) and _ABBREVIATED < max(map(len, labels)) < _SHORT_NAME
             )
+            is_worded |= (
+                len(stems) > 2
+                and sum(" " in one for one in labels) > len(labels) / 2
+                and max(map(len, labels)) < 40
+            )
             if is_worded and seen.grouping(name).count >= _NEARLY_ALL * table.n:
                 lengths[name] = max(map(len, labels))
     return min(lengths, key=lambda name: lengths[name] <= _ABBREVIATED, default=None)
@@ -58,4 +63,5 @@ def of_ends(table: Table, name: str, rows: ReportRows, most: int = _MOST_NAMED) 
 
     ends = {"highest": end(-1, most), "lowest": end(1, 1) or end(1, 2)}
     if said := [f"{which} for {named}" for which, named in ends.items() if named]:
-        yield f"{name} is {', and '.join(said)}."
+        subject = f"The figure for {name}" if name.isdecimal() else name
+        yield f"{subject} is {', and '.join(said)}."

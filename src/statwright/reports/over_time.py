@@ -66,7 +66,7 @@ class OverTime:
         axis, time, column = rows.roles.time, rows.time, table.column(name)
         is_per_head, private = rows.is_per_head(name), rows.request.private
         is_ledger = adds_up = is_amount(column) and not is_per_head
-        if time is None or not (axis or adds_up) or table.column(time).type == "identifier":
+        if time is None or not (axis or adds_up) or rows.hides(table, time):
             return None
         if column.type == "date" or len(column.levels) > 2 or name in rows.unmeasured:
             return None

@@ -18,12 +18,12 @@ from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.series.outline import SMOOTH, persistence
 from statwright.reports.course import periods_to_an_end
 from statwright.reports.profile_text import with_unit
-from statwright.reports.subject_names import is_amount, names_quantities
+from statwright.reports.subject_names import is_amount, is_takings, names_quantities
 from statwright.table.column import Column
 from statwright.table.table import Table
 
 _MOST_CELLS, _FEW, _MOST_LISTED, _MANY_PLACES, _MOST_MARGINS = 400_000, 8, 6, 12, 3
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _MOSTLY = 0.9, 0.6
 _WHOLE = re.compile(
     r"(the )?world|global|(grand )?totals?|overall|national|all( (?!other)[a-z]+)?", re.IGNORECASE
 )
@@ -67,6 +67,10 @@ class Panel:
             labels, codes = [labels[at] for at in kept], [codes[at] for at in kept]
             places = np.unique(place[np.isin(group, codes)]).tolist()
         values, column = values[codes][:, places], table.column(name)
+        # A ledger has no row for what did not sell, while a place may just not have reported.
+        is_ledger = is_takings(name) and is_amount(column) and table.tally(name).n == table.n
+        if is_ledger and {*map(unit_hint, within)} <= {"category", "none"}:
+            values = np.nan_to_num(values)
         return cls(series, column, within, labels, codes, places, values, is_per_head, has_margins)
 
     @lazy
@@ -85,6 +89,13 @@ class Panel:
         return (np.arange(len(named)) == largest) & (is_sum.mean() > 0.8)
 
     @property
+    def _are_quantities(self) -> bool:
+        """A series is another quantity only if the column of values has no name of its own."""
+        is_named = is_a_flow(self.column.name) or is_a_level(self.column)
+        own = (n for n in self.within if not (is_named and words.words_of(n) == "series"))
+        return any(map(names_quantities, own))
+
+    @property
     def has_a_whole(self) -> bool:
         return bool(self._wholes.any())
 
@@ -94,7 +105,7 @@ class Panel:
         name, hints = self.column.name, set(map(unit_hint, self.within))
         sizes = np.nanmean(self.values, axis=1)
         small, large = np.quantile(sizes, [0.1, 0.9])
-        if self.is_per_head or is_a_level(self.column) or any(map(names_quantities, self.within)):
+        if self.is_per_head or is_a_level(self.column) or self._are_quantities:
             return False
         if self.has_a_whole and sizes[self._wholes].max() > 0.9 * sizes[~self._wholes].sum() > 0:
             return len(sizes) > 2
@@ -112,7 +123,7 @@ class Panel:
         are_units = any(unit_hint(name) in ("individual", "group", "place") for name in self.within)
         are_units |= all(own[0].isdecimal() for own in self.labels) or len(sizes) > _FEW
         is_wide = not (are_units or self.adds_up) and sizes.max() > 1.5 * sizes.min()
-        return is_wide or any(map(names_quantities, self.within))
+        return is_wide or self._are_quantities
 
     @lazy
     def single(self) -> int | None:
@@ -137,6 +148,8 @@ class Panel:
             best = max(best, (worths.max(), first, int(ends[worths.argmax()])))
         _, first, last = best
         kept, stretch = (firsts <= first) & (lasts >= last), (first <= steps) & (steps <= last)
+        whole = kept & known[:, stretch].all(axis=1)
+        kept = whole if self.adds_up and whole.sum() > _MOSTLY * kept.sum() else kept
         solid = stretch & (known[kept].mean(axis=0) >= _NEARLY_ALL)
         # Gaps that fall anywhere leave few periods whole, and sway none more than another.
         is_sparse = known[np.ix_(kept, stretch)].mean() < 0.6 and solid.sum() > 2
@@ -222,7 +235,7 @@ class Panel:
 
     def _levels(self, by: str, labels: list[str], names: list[str], lines: Floats) -> str:
         name, means = self.column.name, np.nanmean(lines, axis=1)
-        if any(map(names_quantities, self.within)) or not np.ptp(means):
+        if self._are_quantities or not np.ptp(means):
             return ""
         if self.adds_up and np.nanmin(lines) >= 0 and not np.isnan(lines).any():
             order, shares = np.argsort(-means, kind="stable"), means / means.sum()

@@ -234,6 +234,8 @@ class Profile:
         values, sizes, errors = np.array([(p.value, p.n, p.std_error) for p in points]).T
         if len(points) < 4 or not (variance := np.mean(sizes * errors**2)) > 0:
             return None
+        if not np.ptp(values):
+            return None
         places = np.arange(len(points), dtype=np.float64)
         between = sizes @ (values - np.average(values, weights=sizes)) ** 2 / variance
         left = between * _left_by(places, values, sizes)

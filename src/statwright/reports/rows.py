@@ -180,6 +180,10 @@ class ReportRows:
         parts = zip(self.clock.columns, self.clock.parts, strict=True) if self.clock else ()
         return next((name for name, part in reversed([*parts]) if part != "hour"), None)
 
+    def hides(self, table: Table, name: str) -> bool:
+        """Whether a report to share may not name the values of a part of the time."""
+        return self.request.private and table.column(name).type == "identifier"
+
     def span(self, table: Table) -> str:
         """From the first time to the last, or nothing if those are not to be shown."""
         if table not in self._spans:
@@ -192,7 +196,7 @@ class ReportRows:
 
     def _span(self, table: Table) -> str:
         clock = self.clock
-        if not clock or any(table.column(name).type == "identifier" for name in clock.columns):
+        if not clock or any(self.hides(table, name) for name in clock.columns):
             return ""
         if clock.parts == ("month of date",) and are_years(table.column(clock.name).levels):
             levels, codes = table.column(clock.name).levels, table.tally(clock.name).loaded().values

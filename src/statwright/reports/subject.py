@@ -65,6 +65,7 @@ _FATES = re.compile(
 _ANSWERS = (
     "call/ed reply replied answered interview/ed invited offer/ed renew/ed left status class case"
 )
+_ARMS = ("treatment", "treated", "test", "variant", "intervention", "experimental")
 _MADE = "output production demand consumption yield"
 _CALENDAR = re.compile(r"(year|yr|month|date|born)$|^(year|month|day) of")
 _WIDE, _MOST_LABELS, _MOST_WEIGHED, _FEW_VALUES = 60, 10, 8, 8
@@ -74,12 +75,19 @@ _MANY_VALUES, _MOST_FATES, _FEW_COLUMNS = 30, 7, 4
 
 
 def treatment_among(sample: Glimpse, names: Sequence[str]) -> str | None:
-    """The column that is named as what each case was given, and has a few values."""
+    """The column whose name or labels say what each case was given, and that has a few values."""
     few = (n for n in names if n in sample.columns and 2 <= sample.grouping(n).count <= _FEW_VALUES)
-    given = (name for name in few if named.as_treatment(name) > 0.75)
+    given = (n for n in few if named.as_treatment(n) > 0.75 or _holds_arms(sample, n))
     # A house's condition was not given out, as its very uneven shares show.
     given = (n for n in given if not (named.is_a_state(n) and _is_lopsided(sample.grouping(n))))
     return max(given, key=named.as_treatment, default=None)
+
+
+def _holds_arms(sample: Glimpse, name: str) -> bool:
+    """Controls may also be set against cases, and in a wide table A and B may be anything."""
+    labels = {label.lower() for label in sample.columns[name].levels}
+    is_split = labels == {"a", "b"} and len(sample.columns) <= _FEW_COLUMNS
+    return is_split or bool(labels & {"placebo", "control"} and labels & {"placebo", *_ARMS})
 
 
 def far_candidates(names: Sequence[str]) -> list[str]:
@@ -121,7 +129,7 @@ class Candidates:
 
     @lazy
     def _fit(self) -> list[str]:
-        """Of two forms of a column, that which people use. A leading x and y are a place."""
+        """Of two forms of a column, that which people use. An x and y that lead are a place."""
         copies = {n: source for n, source in self.built.stand_ins.items() if source in self._names}
         able = [name for name in self._names if _could_be(self.sample, name, _MOST_LABELS)]
         able = able or [name for name in self._names if _could_be(self.sample, name, _MANY_VALUES)]
@@ -129,7 +137,9 @@ class Candidates:
             u.occasion for u in self.units if u.occasion and is_even(self.sample, u.occasion)
         }
         numbers = list(measurements(self.sample, _FEW_VALUES))
-        places = numbers[:2] * ([n.lower() for n in numbers[:2]] == ["x", "y"] and len(numbers) > 2)
+        is_mapped = any(map(named.is_coordinate, numbers))
+        places = [n for n in (numbers if is_mapped else numbers[:2]) if n.lower() in ("x", "y")]
+        places *= [name.lower() for name in places] == ["x", "y"] and len(numbers) > 2
         fit = (name for name in able if name not in (*occasions, *places))
         return [n for n in fit if n not in copies or _hinted(n) > _hinted(copies[n])]
 
@@ -442,7 +452,8 @@ def _could_be(sample: Glimpse, name: str, most_labels: int) -> bool:
     # So were a treatment, and doses that each went to just as many rows.
     is_dosed = column.type == "number" and not np.ptp(groups.sizes) and groups.count > 2
     is_dosed &= groups.sizes[0] > _FEW_COLUMNS
-    if is_dosed or (named.as_treatment(name) == 1 and groups.count <= _FEW_VALUES):
+    is_given = named.as_treatment(name) == 1 or _holds_arms(sample, name)
+    if is_dosed or (is_given and groups.count <= _FEW_VALUES):
         return False
     is_class = named.is_class(name) and named.has_word("type species", name) < 0.5
     return not column.is_labelled or groups.count <= (_WIDE if is_class else most_labels)

@@ -25,7 +25,7 @@ _HINTS = {
     "readmitted readmission exited canceled cancelled released vote/d/s won passed choice "
     "participate/d participation lfp inlf infected infection decision respond/ed "
     "recid/ivism reoffended rearrested "
-    "ill sick returned pres/ence terminated resigned ontime takeup adopted subscribed",
+    "ill sick returned pres/ence terminated resigned ontime takeup adopted subscribed opened",
     "measure": f"{_AMOUNTS} wage/s salary earn/ings yield mpg price los lifespan longevity "
     "milespergallon prestige ridership",
     "likely": "pay score sat satisfaction csat nps count/s cases ncases incidence incidents deaths "
@@ -41,7 +41,7 @@ _HINTS = {
     "speed calories abund/ance emission/s attendance absences articles publications "
     "quality injured flux deposit premium enrolled enrollment purchases rentals "
     "downloads views signups engagement productivity anxiety stress efficiency recurrence "
-    "likert",
+    "likert gross boxoffice mag/nitude",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy/ed/ment invest/ment balance grade test risk direction performance percent pct "
     "prob/ability overall points annual number hours diff/erence change",

@@ -369,7 +369,9 @@ def _ranges(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]
         for source in (names[at] for at in np.flatnonzero(sources)):
             labels, values = _both(sample.cells(name), numbers[source])
             is_finer = sample.grouping(source).count > groups.count and len(values) >= 2 * _EVIDENCE
-            if is_finer and are_bands(codes_of(labels), values, np.ones(len(values)), within):
+            if is_finer and words_of(name).startswith(f"{words_of(source)} "):
+                yield ColumnRule("ranges", name, (source,))
+            elif is_finer and are_bands(codes_of(labels), values, np.ones(len(values)), within):
                 yield from [ColumnRule("ranges", name, (source,))] * _is_cut(labels, values)
 
 

@@ -13,7 +13,7 @@ from statwright.table.table import Table
 
 _GLANCED = 100
 _LEVELS = (
-    "price|unit cost|rate|ratio|share(?!s)|percent(age)?|pct|avg|average|mean|median|index|cpi"
+    "price|unit cost|rate|ratio|share(?!s)|percent(age)?|pct|avg|average|mean|med(ian)?|index|cpi"
     "|inflation|score|rating|age|temp(erature)?|humidity|pressure|speed|density|concentration|ppm"
     "|level|balance|per(cap(ita)?)?|life|satisfaction|nps|occupancy|utili[sz]ation|latency|delay(?!s)"
     "|height|weight|bmi|gpa|iq|mpg|ph|(close|open|high|low)(?!s)"

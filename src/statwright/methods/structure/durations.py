@@ -174,7 +174,10 @@ def _event(status: str, labels: dict[str, int], going_on: str | None) -> str | N
 
 
 def _start(glimpse: Glimpse, duration: str) -> str | None:
-    if words_of(duration) not in _STOPS:
-        return None
-    named = (n for n, c in glimpse.columns.items() if c.type == "number" and words_of(n) in _STARTS)
+    numbers = (name for name, column in glimpse.columns.items() if column.type == "number")
+    if words_of(duration) in _STOPS:
+        named = (name for name in numbers if words_of(name) in _STARTS)
+    else:
+        is_second = re.fullmatch(r"(?i)t(ime)?_?1", duration)
+        named = (name for name in numbers if is_second and name == f"{duration[:-1]}0")
     return next((n for n in named if not (glimpse.cells(n) > glimpse.cells(duration)).any()), None)

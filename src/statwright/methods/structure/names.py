@@ -85,7 +85,8 @@ _DURATION = re.compile(
     "|efs|study)? ?(times?|duration|dur|days?|weeks?|months?|years|cycles)"
     "( (in )?(days|weeks|months|years))?|len(gth)?( of)? ?(fol|fu|follow ?up)"
     "|t|tt[a-z]|t?stop|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs|dfs|rfs|lifespan"
-    "|(time|days|weeks|months|years) (to|until|till|survived|observed|followed|in study)( .*)?"
+    "|(time|days|weeks|months|years) (to|until|till|survived|observed|followed|in study)"
+    "(?! (end|expir|renew|matur|deadline|next|go))( .*)?"
 )
 _TIMED = re.compile("(^| )(duration|hours|days|weeks|months|years|tenure)( |$)|time$|^time ")
 _ENDING = re.compile(

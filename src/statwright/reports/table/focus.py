@@ -38,6 +38,7 @@ from statwright.reports.subject_names import (
     is_takings,
 )
 from statwright.reports.table.questionnaire import Questionnaire
+from statwright.reports.waves import most_years
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 
@@ -45,6 +46,7 @@ _MOST_ARMS, _ALL_ASKED, _MOST_RIVALS, _MOST_BESIDE_TRIALS = 8, 2, 2, 4
 # A rival's odds against the first guess. The choice is open, or it is worth a point.
 _NEARLY_AS_LIKELY, _WORTH_TELLING, _IF_NAMED = 0.35, 0.15, 0.05
 _ONLY_AN_ENDING = re.compile("cens|observed", re.IGNORECASE)
+_YES_OR_NO = {"yes", "no", "true", "false", "0", "1"}
 _BEGINNING = re.compile("birth|born|dob|join|sign|start|since|open|hire|first|last|regist|enrol")
 
 
@@ -89,7 +91,13 @@ class Focus:
         is_sure = is_sure and len(fit) > _MOST_BESIDE_TRIALS
         if not is_sure and rows.sample.n == table.n and not rows.roles.time:
             counts += filter(None, [first_counted(table, rows.sample, fit)])
-        if counts:
+        years = most_years(table, fit)
+        is_outcome = subject and subject.name not in years and "outcome" in hints_in(subject.name)
+        if years and not is_outcome:
+            subject, others = Subject(years[-1], is_named=True, chance=1), []
+            earlier = {n for n in fit if n != years[-1] and any(built.ties(n, y) for y in years)}
+            measured, fit = ([n for n in own if n not in earlier] for own in (measured, fit))
+        elif counts:
             subject = Subject(counts[0], is_named=True, chance=1)
         doubted = (one.follow_up for one in found.durations if not one.is_evident)
         for own in doubted:
@@ -202,12 +210,12 @@ def _rivals(
 ) -> dict[str, float]:
     """With their odds against the first. None was given or laid out, or is like a likelier one."""
     found = dict[str, float]()
-    # Tables for teaching and for machine learning end with the flag that is to be explained.
-    flags = [o for o in others if o.name == table.names()[-1] and len(table.tally(o.name)) == 2]
+    flags = [one for one in others if _is_the_last_flag(table, one.name)]
     for one in dict.fromkeys([*flags, *others]):
         name, odds = one.name, one.chance / first.chance
         is_named = one.is_named or one in flags
         least = _IF_NAMED if is_named else _WORTH_TELLING
+        least /= 4 if one in flags and not hints_in(first.name).get("outcome") else 1
         least *= (1 + bool(found)) * (3 if first.is_named else 1)
         if odds < (_NEARLY_AS_LIKELY * 2.5 if first.is_named and not is_named else least):
             continue
@@ -220,6 +228,15 @@ def _rivals(
         if not (is_set or is_told) and len(found) < _MOST_RIVALS:
             found[name] = odds
     return found
+
+
+def _is_the_last_flag(table: Table, name: str) -> bool:
+    """Tables for teaching and for machine learning end with the yes or no to be explained."""
+    *before, last = table.names()
+    if name != last or len(table.tally(name)) != 2:
+        return False
+    is_its_own = not any(own[:4].lower() == name[:4].lower() for own in before)
+    return is_its_own and {*map(str.lower, table.column(name).levels)} <= _YES_OR_NO
 
 
 def _takings_beside(table: Table, rows: ReportRows, name: str, fit: Sequence[str]) -> str | None:

@@ -15,14 +15,15 @@ from statwright.reports.table.focus import Focus
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _UNEVEN, _MOST_LABELS, _MOST_TOLD, _FEWEST_ROWS = 20, 0.2, 8, 2, 30
+_MOST_ROWS = 200_000
 
 
 def of_activity(table: Table, rows: ReportRows) -> Iterator[Text]:
     """How the rows are spread over their units, if a few have many."""
     unit = rows.roles.cluster
-    if not (unit and table.column(unit).is_labelled) or rows.roles.time or rows.roles.weights:
+    if not unit or rows.roles.time or rows.roles.weights or table.n > _MOST_ROWS:
         return
-    sizes = np.sort(table.tally(unit).loaded().counts)
+    sizes = np.sort(table.as_labels(unit).tally(unit).loaded().counts)
     busiest = sizes[-(len(sizes) // 10) :].sum() / sizes.sum()
     if len(sizes) >= _FEWEST_UNITS and busiest > _UNEVEN:
         usual = words.number(float(np.median(sizes)))
@@ -36,7 +37,8 @@ def of_activity(table: Table, rows: ReportRows) -> Iterator[Text]:
 def of_labels(table: Table, rows: ReportRows, focus: Focus, told: Container[str]) -> Iterator[Text]:
     """The shares of the first columns that have a few labels, unless a design set them."""
     labelled = (n for n in focus.measured if table.column(n).is_labelled and n not in told)
-    few = (name for name in labelled if 1 < len(table.tally(name)) <= _MOST_LABELS)
+    most = _MOST_LABELS if focus.subject else table.n / 5
+    few = (name for name in labelled if 1 < len(table.tally(name)) <= most)
     free = [n for n in few if not is_laid_out(table, n) and n not in rows.built.stand_ins]
     for name in free[:_MOST_TOLD] if table.n >= _FEWEST_ROWS else ():
         yield point(level_of(table, name, rows.roles.weights), anchor_of(table, name))

@@ -1,5 +1,6 @@
 """What the search among pairs cannot see: a bend, a measure in several columns, and arrivals."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.methods.restating.sample import measurements
-from statwright.methods.restating.timing import earlier_form
+from statwright.methods.restating.timing import are_kindred, earlier_form
 from statwright.methods.structure.glimpse import RowGroups
 from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.arrays import Floats
@@ -30,6 +31,7 @@ from statwright.table.table import Table
 # Each of a bend and a change in arrivals takes this much of the risk of a false claim.
 _CLEAR, _WEAKEST_BEND, _FEWEST_ROWS = 0.001, 0.1, 30
 _FEWEST_YEARS, _MOST_YEARS, _NOTABLE_CHANGE, _MOST_LISTED = 3, 300, 1.3, 4
+_EXTREME = re.compile("min|max|low|high|upper|total|avg|mean")
 _UNNAMED = ("", "x", "v", "z", "var", "column", "col", "feature")
 
 
@@ -147,7 +149,9 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
         families.setdefault(words.words_of(name), []).append(name)
     subject = focus.subject.name if focus.subject else ""
     alike = families.get(words.words_of(subject), [])
-    if len(alike) < 2:
+    if len(alike) < 2 and subject in numbers and len(sides := _sides(subject, numbers)) == 2:
+        alike = sides
+    elif len(alike) < 2:
         alike = max(
             [[], *(own for own in families.values() if 2 * len(own) > len(numbers))], key=len
         )
@@ -184,6 +188,14 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
             return
         said = f"The mean goes from {means[0]} to {means[-1]}, the last of {len(means)} columns."
     yield point(said, anchor_of(table, alike[-1]))
+
+
+def _sides(name: str, numbers: list[str]) -> list[str]:
+    """One measure for two parties, as the goals at home and away are. Its extremes are not that."""
+    spoken = {own: words.words_of(own).split() for own in numbers}
+    alike = [n for n, own in spoken.items() if len(own) == 2 and own[1:] == spoken[name][1:]]
+    is_measure = are_kindred(*alike) if len(alike) == 2 else False
+    return alike * (is_measure and not any(_EXTREME.match(spoken[own][0]) for own in alike))
 
 
 def of_arrivals(table: Table, rows: ReportRows) -> Iterator[Text]:

@@ -29,11 +29,12 @@ from statwright.methods.structure.names import time_part
 from statwright.reports.profiles import is_code
 from statwright.reports.rates import EventRate
 from statwright.reports.rows import ReportRows
-from statwright.reports.subject_names import is_a_change, is_bound
+from statwright.reports.subject_names import is_a_change, is_bound, is_takings
 from statwright.table.table import Table
 
 _MOST_SCREENED, _SAME = 10_000, 0.95
 _RATIO = re.compile(r"\b(per|ratio|rate|pct|percent|share|density|avg|average|mean)\b|pc$")
+_LEVIED = re.compile(r"\b(tax|vat|commission)( amount)?$")
 _WINDOW = re.compile(r"\d ?_?(d|days?)$", re.IGNORECASE)
 # A rate is named after what it counts.
 _RATE = re.compile(r".{4} .*(rate|pct|percent|share|prop|per )")
@@ -188,8 +189,9 @@ def _echoes(
         # One count over two windows, such as 7 and 28 days, overlaps itself.
         is_window = words_of(name) == spoken and all(map(_WINDOW.search, (name, target)))
         is_alike = rows.move_together if _are_rivals(name, target, rows) else rows.are_alike
+        is_namesake |= bool(_LEVIED.search(words_of(name))) and is_takings(target)
         if is_window or (is_namesake and is_alike(name, target)):
-            found[name] = f"it is named like {target}, and overlaps or moves closely with it"
+            found[name] = f"it is named like {target} or a part of it, and overlaps or follows it"
     for rule in (r for r in rows.built.rules if r.kind == "near_copy" and target in r.columns):
         if rule.detail == EQUAL or are_variants(*rule.columns):
             found |= dict.fromkeys({*rule.columns} - {target}, f"it is a near-copy of {target}")

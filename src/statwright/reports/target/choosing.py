@@ -31,20 +31,23 @@ _WORTH_A_PLACE, _MANY = 0.12, 20
 _SIBLING, _TWIN, _SAME = 0.3, 0.85, 0.95
 
 
-def distinct_among(found: Sequence[Association], rows: ReportRows) -> list[Association]:
+def distinct_among(
+    found: Sequence[Association], years: Sequence[str], rows: ReportRows
+) -> list[Association]:
     """Of columns that are the same in another form, only the one that a person would use.
 
-    The column that names a panel's series is told with the target's course.
+    The column that names a panel's series is told with the target's course. So are its other
+    ``years``, but for the first.
     """
     clear = {one.column: one.supported for one in found}
     near = {rule.column for rule in rows.built.rules if rule.kind == "near_copy"}
-    years = (r for r in rows.built.rules if r.kind == "date_part" and r.detail == "year")
-    dated = {rule.column for rule in years if clear.get(rule.sources[0])}
+    parts = (r for r in rows.built.rules if r.kind == "date_part" and r.detail == "year")
+    dated = {rule.column for rule in parts if clear.get(rule.sources[0])}
     keys = rows.roles.time.within if rows.roles.time else ()
     return [
         one
         for one in found
-        if one.column not in dated
+        if one.column not in (*dated, *years[1:])
         if not any(one.column == key or rows.name_the_same(one.column, key) for key in keys)
         if (source := rows.built.stand_ins.get(one.column, "")) not in clear
         or one.column in near

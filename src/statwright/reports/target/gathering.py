@@ -50,6 +50,7 @@ from statwright.reports.target.choosing import (
     quiet_among,
 )
 from statwright.reports.target.evidence import Run, SubAnalysis, TargetEvidence
+from statwright.reports.waves import years_of
 from statwright.table.follow_up import FollowUp
 from statwright.table.table import Table
 from statwright.table.usage import RowsUsed
@@ -82,7 +83,7 @@ def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     coded = privacy.for_models(coded) if request.private and coded is not shown else coded
     rated, shown_as = (rate.added_to(coded), rate.name) if rate else (coded, target)
     found, untested = associations(rated, target, names, rows)
-    distinct = distinct_among(found, rows)
+    distinct = distinct_among(found, years_of(rated, target), rows)
     choice = ColumnChoice.of(rated, target, distinct, rows, is_rate=bool(rate))
     free = [one for one in distinct if one.column not in choice.siblings]
     doubts, searched, cases = _doubts(rated, target, free, choice, aside.leaks, rows)

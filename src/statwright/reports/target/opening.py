@@ -99,10 +99,15 @@ def _unmasked(evidence: TargetEvidence, name: str, held: HeldFixed) -> str:
     if evidence.by_column[name].p_value < ERROR_RATE and held.overall * held.interval[0] > 0:
         return f"{told.sentence} Alone the evidence is modest, but with {fixed} it is clear."
     if is_ordered and evidence.high_end and not told.higher:
-        way = "higher" if held.within > 0 else "lower"
+        way = _way(evidence, name, held.within)
         return f"{evidence.high_end} goes with {way} {name}, but that shows only with {fixed}."
     turned = ", and runs the other way" * (held.overall * held.interval[0] < 0)
     return f"{told.sentence} That could be chance, but with {fixed} a link is clear{turned}."
+
+
+def _way(evidence: TargetEvidence, name: str, sign: float) -> str:
+    is_date = evidence.table.column(name).type == "date"
+    return (("lower", "higher"), ("earlier", "later"))[is_date][bool(sign > 0)]
 
 
 def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
@@ -112,6 +117,11 @@ def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
     if held := [name for name in timed if evidence.holds(name)]:
         yield f"Allowing for time, {evidence.target} also varies with {words.listing(held)}."
     fates = {name: evidence.fate_of(name) for name in names if name not in timed}
+    # Of columns that say much the same, one or another nearly always turns round.
+    turned = (n for n, look in evidence.doubts.items() if look.held.fate == "reverses")
+    fates |= {
+        n: "" for n in (*turned, *evidence.turned) if n in fates and n in evidence.choice.repeats
+    }
     untold = [name for name, fate in fates.items() if fate][_MOST_UNDONE:]
     names, ways = [name for name in fates if name not in untold], {}
     # Two groups that differ about as much as any are worth their figures.
@@ -128,7 +138,7 @@ def _further(evidence: TargetEvidence, told: Sequence[str]) -> Iterator[str]:
         elif sign := evidence.leanings.get(name, 0.0):
             is_first = evidence.is_number and name == names[0]
             called = with_tightness(name, evidence.by_column[name].pair) if is_first else name
-            ways[name] = f"{'higher' if sign > 0 else 'lower'} {called}"
+            ways[name] = f"{_way(evidence, name, sign)} {called}"
     others = words.listing((name for name in names if name not in ways), most=len(names))
     if ways:
         yield f"{evidence.high_end} also goes with {words.listing(ways.values(), most=len(ways))}."
@@ -213,6 +223,10 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
 
 def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
     cautions = (f for f in evidence.rows.findings if f.severity == "caution" and evidence.supported)
+    # The first paragraph has told of units that cross, and the page has the remedy.
+    cautions = (
+        f for f in cautions if not (f.columns[1:] and {*f.columns} <= {*evidence.rows.clusters})
+    )
     yield from (point(caution.message, ANCHOR) for caution in list(cautions)[:1])
     if text := pressing(evidence):
         yield point(text, "problems")

@@ -1,0 +1,172 @@
+"""Layouts that offices and portals produce. Figures are worked from the rows, or named from R."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+from answers.test_fair_openings import opening
+
+import statwright as sw
+
+COUNTRIES = [
+    f"{first}{last}" for first in ("Nor", "Sud", "Est", "Wes") for last in ("ia", "land", "mark")
+]
+
+
+def days(count, first=date(2021, 1, 1)):
+    return [first + timedelta(day) for day in range(count)]
+
+
+@pytest.mark.parametrize("target", [None, "2004"])
+def test_a_column_for_each_year_is_told_as_a_course(target):
+    # Row k starts at 10 + k and loses k / 8 a year, so the means are 16.5 and 13.25.
+    k = np.arange(1, 13)
+    years = {str(2000 + at): 10 + k - at * k / 8 + (at % 2) * (k % 3) / 10 for at in range(5)}
+    said = opening({"country": COUNTRIES, **years}, target)
+    assert "the mean goes from 16.5 in 2000 to 13.2 in 2004" in said
+    assert "12 fell, most of all Wesmark (from 22 to 16)" in said
+    assert "lockstep" not in said
+
+
+def test_many_series_side_by_side_are_counted_by_their_way():
+    rng = np.random.default_rng(1)
+    ends = dict(zip(COUNTRIES, [20, 150, *range(50, 100, 5)], strict=True))
+    noise = np.pad(rng.normal(0, 9, (12, 18)), ((0, 0), (1, 1)))
+    series = {
+        n: np.linspace(100, end, 20) + e for (n, end), e in zip(ends.items(), noise, strict=True)
+    }
+    said = opening({"year": np.arange(1990, 2010), **series})
+    assert (
+        "fell, most of all Noria (from 100 to 20), and only Norland rose (from 100 to 150)" in said
+    )
+
+
+def test_a_product_with_no_row_for_a_day_sold_nothing():
+    rng = np.random.default_rng(2)
+    day, item = np.divmod(np.flatnonzero(rng.random(800) < 0.85), 8)
+    revenue = rng.gamma(9, 10, len(day)).round(2)
+    data = {"date": np.array(days(100))[day].tolist(), "product": np.array(COUNTRIES)[item]}
+    said = opening(data | {"revenue": revenue})
+    assert f"revenue adds up to {revenue.sum():,.0f} over {len(day)} rows" in said
+    assert f"Total revenue averaged {revenue.sum() / 100:,.0f} a day" in said
+
+
+def test_one_year_of_days_is_told_by_its_months():
+    noise = np.random.default_rng(3).normal(size=365)
+    temp = 10 - 9 * np.cos(2 * np.pi * (np.arange(365) - 14) / 365) + noise
+    said = opening({"date": days(365), "temp": temp})
+    assert f"up to {temp[181:212].mean():.3g} in July 2021 and down to" in said
+
+
+def test_a_date_and_a_time_of_day_make_one_clock():
+    hours = np.tile(np.arange(48) / 2, 20)
+    load = 50 + 20 * np.cos((hours - 18.2) * np.pi / 12) + np.random.default_rng(4).normal(size=960)
+    times = [f"{int(hour)}:{int(60 * (hour % 1)):02}" for hour in hours]
+    said = opening({"date": np.repeat(days(20), 48).tolist(), "time": times, "load": load})
+    assert "Within a day, load is highest around 18:00, and lowest around 6:00" in said
+
+
+def test_shocks_that_fade_are_no_new_levels():
+    noise = np.random.default_rng(5).normal(0, 0.3, 240)
+    found = sw.trend(
+        {"t": np.arange(240), "y": 20 - np.arange(240) % 67 / 6 + noise}, "y", time="t"
+    )
+    assert "jumped" not in found.conclusion
+    assert "trend falls" not in found.conclusion
+
+
+def test_an_unclear_test_says_what_it_leaves_open():
+    # Newcombe's limits from R's prop.test(correct = FALSE) of each share are -0.0320 and 0.1607.
+    opened = np.repeat([1, 0, 1, 0], [13, 58, 47, 308])
+    data = {"message": np.repeat(["A", "B"], [71, 355]), "opened": opened}
+    for target in (None, "opened"):
+        assert "with 71 and 355 rows, the gap may be anything from -3.2 to 16 points" in opening(
+            data, target
+        )
+
+
+def test_the_room_between_two_means_is_welch_s():
+    # R: t.test(extra ~ group, sleep) gives -3.3655 to 0.2055.
+    extra = [
+        0.7,
+        -1.6,
+        -0.2,
+        -1.2,
+        -0.1,
+        3.4,
+        3.7,
+        0.8,
+        0,
+        2,
+        1.9,
+        0.8,
+        1.1,
+        0.1,
+        -0.1,
+        4.4,
+        5.5,
+        1.6,
+        4.6,
+        3.4,
+    ]
+    said = opening({"group": ["a"] * 10 + ["b"] * 10, "extra": extra}, "extra")
+    assert "the gap may be anything from -0.21 to 3.4 (95% CI)" in said
+
+
+def test_a_number_that_is_mostly_zero_is_told_by_the_share_that_is_not():
+    rng = np.random.default_rng(6)
+    age = rng.integers(1, 6, 3000)
+    cost = (
+        (rng.random(3000) < age / 12) * rng.gamma(9, 1, 3000) * np.array([9, 1, 6, 1, 2])[age - 1]
+    )
+    first, last = (f"{np.mean(cost[age == own] > 0):.0%}" for own in (1, 5))
+    said = opening({"band": age, "cost": cost}, "cost")
+    assert (
+        f"The share with cost above 0 rises with band: {first} where band is 1, against {last}"
+        in said
+    )
+
+
+def test_noise_about_a_line_is_not_told_bin_by_bin():
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        x = rng.uniform(0, 10, 2500)
+        said = opening({"x": x, "score": 0.03 * x + rng.normal(size=2500)}, "score")
+        assert "moves unevenly" not in said
+        assert "uneven in between" not in said
+
+
+def test_the_start_of_a_change_may_explain_its_end():
+    rng = np.random.default_rng(7)
+    before, growth = rng.integers(400, 900, 200), rng.integers(-20, 80, 200)
+    data = {"api00": before + growth, "api99": before, "growth": growth, "meals": rng.random(200)}
+    said = opening(data, "api00")
+    assert "so growth was set aside" in said
+    assert "Mean api00 rises with api99" in said
+
+
+def test_a_code_for_never_makes_no_column_its_change():
+    rng = np.random.default_rng(8)
+    x = rng.normal(size=200)
+    data = {"id": np.tile(np.arange(20), 10), "year": np.repeat(np.arange(2001, 2011), 20)}
+    data |= {"start": np.tile(np.r_[rng.permutation(18) + 2, 10_000, 10_000], 10), "x": x}
+    said = opening(data | {"y": x + rng.normal(size=200)}, "y")
+    assert "When x rises by 1, y rises by" in said
+
+
+@pytest.mark.parametrize(
+    ("time", "status", "labels"),
+    [("Survival_in_days", "Status", ["censored", "dead"]), ("lenfol", "fstat", [0, 1])],
+)
+def test_more_names_of_a_follow_up(time, status, labels):
+    rng = np.random.default_rng(9)
+    ended = np.arange(120) % 3 > 0
+    data = {time: rng.exponential(90, 120).round() + 1, status: np.array(labels)[ended * 1]}
+    assert "80 of 120 rows (67%) end in the event" in opening(data)
+
+
+def test_a_log_tells_how_its_rows_are_spread_over_users():
+    sizes = np.r_[[2] * 36, [32] * 4]
+    rating = np.random.default_rng(10).integers(1, 6, 200)
+    said = opening({"user_id": np.repeat(np.arange(40), sizes), "rating": rating})
+    assert "from 2 to 32, with a median of 2. The busiest tenth have 64% of all rows" in said
