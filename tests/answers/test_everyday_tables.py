@@ -63,7 +63,8 @@ def test_a_date_and_a_time_of_day_make_one_clock():
     load = 50 + 20 * np.cos((hours - 18.2) * np.pi / 12) + np.random.default_rng(4).normal(size=960)
     times = [f"{int(hour)}:{int(60 * (hour % 1)):02}" for hour in hours]
     said = opening({"date": np.repeat(days(20), 48).tolist(), "time": times, "load": load})
-    assert "Within a day, load is highest around 18:00, and lowest around 6:00" in said
+    assert f"load is highest around 18:00 (about {load[hours // 1 == 18].mean():.3g}), and" in said
+    assert "lowest around 6:00" in said
 
 
 def test_shocks_that_fade_are_no_new_levels():
@@ -170,3 +171,44 @@ def test_a_log_tells_how_its_rows_are_spread_over_users():
     rating = np.random.default_rng(10).integers(1, 6, 200)
     said = opening({"user_id": np.repeat(np.arange(40), sizes), "rating": rating})
     assert "from 2 to 32, with a median of 2. The busiest tenth have 64% of all rows" in said
+
+
+def test_whole_numbers_before_a_flag_of_censoring_are_times():
+    rng = np.random.default_rng(11)
+    values, flags = rng.exponential(900, 200), rng.integers(0, 2, 200)
+    assert "rfst seems to be cut short" in opening({"rfst": values.round(), "cens": flags})
+    assert "cut short" not in opening({"nitrate": values / 1000, "censored": flags})
+
+
+def test_a_mean_temperature_is_not_explained_by_its_extremes():
+    rng = np.random.default_rng(12)
+    low, gap = rng.integers(30, 60, 200), rng.integers(4, 30, 200)
+    data = {"min_temp": low, "max_temp": low + gap, "mean_temp": low + gap // 2 + gap % 3 - 1}
+    said = opening(data | {"wind": rng.random(200)}, "mean_temp")
+    assert "so those were set aside" in said
+
+
+def test_weak_links_of_an_outcome_are_told_if_it_has_no_others():
+    rng = np.random.default_rng(13)
+    data = {f"x{at}": rng.normal(size=30_000) for at in range(12)}
+    called = rng.random(30_000) < 0.03
+    churn = rng.random(30_000) < 0.28 + 0.19 * called
+    said = opening(data | {"called": called * 1, "churn": churn * 1})
+    assert f"is {churn[called].mean():.0%} where called is 1" in said
+
+
+def test_a_treatment_is_known_by_its_labels_and_told_for_each_measure():
+    rng = np.random.default_rng(14)
+    given = np.arange(80) % 2
+    pulse = (70 - 9 * given + rng.normal(0, 5, 80)).round(1)
+    data = {"pill": np.array(["placebo", "active"])[given], "pulse": pulse}
+    said = opening(data | {"score": rng.normal(size=80)})
+    assert "Mean score is" in said
+    assert f"Mean pulse is {pulse[given == 0].mean():.3g} where pill is placebo" in said
+
+
+def test_a_rise_that_gathers_pace_is_placed_in_its_half():
+    noise = np.random.default_rng(15).normal(0, 2, 36)
+    months = [date(1995 + at // 12, 1 + at % 12, 1) for at in range(36)]
+    said = opening({"month": months, "index": (np.arange(36) / 9) ** 4 - 50 + noise})
+    assert "Most of that rise came in the second half" in said

@@ -13,10 +13,11 @@ from statwright.methods.structure.names import is_birth, is_inborn, is_key, is_o
 _KINDS = re.compile(
     r"(^| )(race|ethnicity|religion|occupation|industry|type|kind|category|species|variety|breed"
     r"|strain|diet|treat(ment)?|trt|arm|method|brand|make|colou?r|marital|party|code|status|cause"
-    r"|condition|variant|sector|department|dept)$"
+    r"|condition|variant|sector|department|dept|choice|purpose|segment|cluster)$"
     r"|^(group|grp|district|region|county|site|cent(er|re)|clinic|block|batch|rep|replicate|pair"
     r"|inst|institution|season|state|country|location|zone|channel|source|reason|supplier|vendor"
-    r"|manufacturer|operator|product|nhood|machine|ward|line|shift|store|branch|team|lab|plant|genotype)$"
+    r"|manufacturer|operator|product|nhood|machine|ward|line|shift|store|branch|team|lab|plant|genotype"
+    r"|mode|origin|dest(ination)?|ticket)$"
 )
 _CODE = re.compile(r"(^| )(id|key|zip|postcode|fips|sku|page)$|code$")
 _MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class|^case)$")

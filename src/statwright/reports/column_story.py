@@ -232,9 +232,12 @@ def _by_the_hour(rows: ReportRows, name: str) -> Iterator[str]:
     scores = seen.standard_scores(name)
     share, means = 1 - np.nanvar(hours.centred(scores)), hours.means(seen.cells(name))
     if share > _LEADING_SHARE and rough_tail(hours.n * share, hours.count - 1) < _ERROR_RATE / 50:
-        high, low = (hours.values[at] for at in (np.nanargmax(means), np.nanargmin(means)))
-        when = f"highest around {high:.0f}:00, and lowest around {low:.0f}:00"
-        yield f"Within a day, {name} is {when}."
+        column, spread = seen.columns[name], float(np.nanmax(means) - np.nanmin(means))
+        high, low = (
+            f"{hours.values[at]:.0f}:00 (about {with_unit(column, means[at], spread)})"
+            for at in (np.nanargmax(means), np.nanargmin(means))
+        )
+        yield f"Within a day, {name} is highest around {high}, and lowest around {low}."
 
 
 def _in_levels(rows: ReportRows, name: str, others: Sequence[str], linked: Sequence[str]) -> str:

@@ -16,7 +16,7 @@ from statwright.table.column import Column
 from statwright.table.periods import Period, first_days, period_numbers, spoken_day
 
 _FEWEST_YEARS, _LONG, _NOTABLE, _DRIFT, _DRAWN_OUT = 8, 20, 0.1, 0.9, 1.2
-_MOST_MONTHS, _EVERY_DAY = 36, 300
+_MOST_MONTHS, _EVERY_DAY, _BENT = 36, 300, 0.25
 
 
 def periods_to_an_end(series: TimeSeries, count: int) -> int:
@@ -70,7 +70,7 @@ class Course:
         is_pooled = series.pools_times and not series.measure.adds_up
         return series.counts[self.known] if is_pooled else np.ones(len(self.known))
 
-    def _stretches(self, size: int) -> tuple[str, str]:
+    def stretches(self, size: int) -> tuple[str, str]:
         """The first and the last so many periods, by their dates if gaps draw them out."""
         parts = self.known[:size], self.known[-size:]
         if max(map(np.ptp, parts)) < _DRAWN_OUT * size:
@@ -102,8 +102,13 @@ class Course:
             return f"from {first} to {last} over its own span"
         return f"from {first} {self.when(0)} to {last} {self.when(-1)}"
 
-    def sentences(self, *, moves: bool, is_paced: bool, is_explained: bool) -> Iterator[str]:
-        """It ``is_explained`` if a break is told apart, and ``is_paced`` if a trend is."""
+    def sentences(
+        self, *, moves: bool, is_paced: bool, is_explained: bool, compounds: bool
+    ) -> Iterator[str]:
+        """It ``is_explained`` if a break is told apart, and ``is_paced`` if a trend is.
+
+        One that ``compounds`` needs no word on its bend.
+        """
         values, noun, measure = self.values, self.noun, self.series.measure
         if len(values) < 3 or not np.ptp(values):
             return
@@ -129,7 +134,7 @@ class Course:
             yield f"{subject} went {self._path(values[told], list(map(self.when, told)))}."
         elif (moves or self.has_moved) and size > 1 and not cycle:
             first, last = map(self.said, self.ends(size))
-            start, end = self._stretches(size)
+            start, end = self.stretches(size)
             yield f"{averaged} {first}{each} {start}, and {last} {end}."
         elif ((moves and is_yearly) or self.has_moved) and not cycle:
             told, (first, last) = [0, len(values) - 1], map(self.said, self.ends(1))
@@ -140,8 +145,25 @@ class Course:
             yield f"{averaged} {self.said(self._mean(slice(None)))}{each} over {span}."
         if cycle:
             yield f"It rises and falls about every {words.counted(cycle, noun)}."
+        by_years = [] if is_yearly else list(self._by_years())
+        if not (
+            step or turns or cycle or by_years or is_explained or compounds or (told and self.pace)
+        ):
+            yield from self._bend()
         yield from self._extremes(told)
-        yield from () if is_yearly else self._by_years()
+        yield from by_years
+
+    def _bend(self) -> Iterator[str]:
+        """Of a rise or fall that mostly came in one half."""
+        n = len(self.values)
+        size = self.size if self.size > 1 else n // 6
+        if n < max(3 * size, _LONG) or not self.has_moved:
+            return
+        (first, last), start = self.ends(size), (n - size) // 2
+        done = (self._mean(slice(start, start + size)) - first) / (last - first)
+        if _BENT < abs(done - 0.5) < 1 - _BENT:
+            way, half = "rise" if last > first else "fall", "first" if done > 0.5 else "second"
+            yield f"Most of that {way} came in the {half} half."
 
     def _path(self, figures: Floats, times: list[str]) -> str:
         first, *rest = (f"{self.said(v)} {when}" for v, when in zip(figures, times, strict=True))

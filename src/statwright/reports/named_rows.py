@@ -63,5 +63,7 @@ def of_ends(table: Table, name: str, rows: ReportRows, most: int = _MOST_NAMED) 
 
     ends = {"highest": end(-1, most), "lowest": end(1, 1) or end(1, 2)}
     if said := [f"{which} for {named}" for which, named in ends.items() if named]:
-        subject = f"The figure for {name}" if name.isdecimal() else name
+        subject = (
+            f"The figure for {name}" if name[:1].isdecimal() and name[-1].isdecimal() else name
+        )
         yield f"{subject} is {', and '.join(said)}."

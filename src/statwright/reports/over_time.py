@@ -141,7 +141,10 @@ class OverTime:
             pattern and pattern.drift.p_value >= _MOVING and not (pattern.ends or pattern.breaks)
         )
         own, is_explained = self._course(series), bool(pattern and pattern.breaks)
-        tell = partial(own.sentences, moves=not is_steady, is_explained=is_explained)
+        compounds = bool(pattern and has_drift and pattern.drift.compounds)
+        tell = partial(
+            own.sentences, moves=not is_steady, is_explained=is_explained, compounds=compounds
+        )
         # A reader checks a rate against the ends beside it, so a fitted one must agree with them.
         drift = pattern.drift if pattern and has_drift and not is_explained else None
         if drift and drift.compounds and drift.growth and (growth := own.growth):
@@ -176,7 +179,14 @@ class OverTime:
         own, others = self._course(self.facts.series), map(self._course, self.others)
         moved = enumerate(islice((one for one in others if one.has_moved), _MOST_OTHERS))
         said = [f"{one.column.name}{' went' * (not at)} {one.beside(own)}" for at, one in moved]
-        return f"Meanwhile {words.listing(said)}." if said else self._of_peaks()
+        if not said:
+            return self._of_peaks()
+        ends = (
+            ", comparing averages {} and {}".format(*own.stretches(own.size))
+            if own.size > 1
+            else ""
+        )
+        return f"Meanwhile {words.listing(said)}{ends}."
 
     def _of_peaks(self) -> str:
         """Of series that are all of about one size, as counts for each of several places are."""

@@ -11,7 +11,7 @@ import polars as pl
 from statwright.core import words
 from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
-from statwright.methods.series.quantities import is_a_flow, is_a_level, is_a_stock
+from statwright.methods.series.quantities import is_a_flow, is_a_level, is_a_stock, is_a_temperature
 from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
 from statwright.methods.structure.names import unit_hint, units_called
 from statwright.numerics.arrays import Flags, Floats
@@ -25,7 +25,7 @@ from statwright.table.table import Table
 _MOST_CELLS, _FEW, _MOST_LISTED, _MANY_PLACES, _MOST_MARGINS = 400_000, 8, 6, 12, 3
 _NEARLY_ALL, _MOSTLY = 0.9, 0.6
 _WHOLE = re.compile(
-    r"(the )?world|global|(grand )?totals?|overall|national|all( (?!other)[a-z]+)?", re.IGNORECASE
+    r"(the )?world|global|(grand )?totals?|overall|national|all( (?!other)[a-z ]+)?", re.IGNORECASE
 )
 
 
@@ -122,6 +122,7 @@ class Panel:
         sizes = np.abs(np.nanmean(self.values, axis=1))
         are_units = any(unit_hint(name) in ("individual", "group", "place") for name in self.within)
         are_units |= all(own[0].isdecimal() for own in self.labels) or len(sizes) > _FEW
+        are_units |= is_a_temperature(self.column.name, self.column.unit)
         is_wide = not (are_units or self.adds_up) and sizes.max() > 1.5 * sizes.min()
         return is_wide or self._are_quantities
 

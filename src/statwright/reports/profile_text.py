@@ -20,6 +20,7 @@ from statwright.reports.profiles import MOST_LISTED, Profile, ProfilePoint
 from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
+_WAYS = "rises with", "falls with", "varies with"
 _YEARS, _ROUNDING = (1000, 2200), 1e-11
 QUIET, _MANY_NUMBERED, _FAR = 0.2, 20, 4
 _SOLID, _RARE, _CLOSE_CALL, TIGHT = 30, 0.03, 0.15, 0.7
@@ -166,6 +167,7 @@ def _of_shape(profile: Profile) -> str:
     if len(points) <= MOST_LISTED:
         is_in_order = profile.is_ordered or all(re.match(r"\d+\D", p.label) for p in points)
         first, *rest = points if is_in_order else sorted(points, key=lambda p: -p.value)
+        thin = ", small groups aside" * (profile.has_thin_extremes or bool(profile.thin))
         is_worded = all(point.label[:1].isalpha() for point in rest)
         others = (
             f"{_figure(profile, p)} for {words.shortened(p.label)}" if is_worded else where(p)
@@ -290,12 +292,12 @@ def with_tightness(name: str, pair: Relationship) -> str:
     )
 
 
-def further_links(target: str, signs: Mapping[str, float]) -> str:
+def further_links(target: str, signs: Mapping[str, float], ways: Sequence[str] = _WAYS) -> str:
     """``signs`` are positive or negative for steady links, and 0 for the others."""
-    ways = {"rises with": 1, "falls with": -1, "varies with": 0}
     clauses = [
         f"{way} {words.listing(names, most=4)}"
-        for way, sign in ways.items()
+        for way, sign in zip(ways, (1, -1, 0), strict=True)
         if (names := [name for name, own in signs.items() if np.sign(own) == sign])
     ]
-    return f"{target} also {', and '.join(clauses) if len(clauses) < 3 else '; '.join(clauses)}."
+    said = ", and ".join(clauses) if len(clauses) < 3 else "; ".join(clauses)
+    return f"{target} is also {said[3:]}." if said.startswith("is ") else f"{target} also {said}."

@@ -192,13 +192,16 @@ class Profile:
         return _pooled(points[: first + 1]), _pooled(points[last:])
 
     @property
+    def thin(self) -> list[ProfilePoint]:
+        return [
+            p for p in self.points if p not in self.compared and not self._says_nothing(p.label)
+        ]
+
+    @property
     def has_thin_extremes(self) -> bool:
         """Whether a group that was passed over is, or may be, further out."""
         low, high = self.extremes
-        thin = (
-            p for p in self.points if p not in self.compared and not self._says_nothing(p.label)
-        )
-        beyond = any(not low.value <= point.value <= high.value for point in thin)
+        beyond = any(not low.value <= point.value <= high.value for point in self.thin)
         return beyond or (self.cut and len(self.compared) > 2)
 
     @property

@@ -452,7 +452,12 @@ class RowsTold:
             if None in nouns or len(nouns) < len(names):
                 sizes = (f"{n} ({words.counted(self.clusters[n], 'group')})" for n in names)
                 how = f"are grouped by {words.listing(sizes)}"
-            yield f"The rows {how}, which the tests allow for."
+            allowed = (
+                "and each test allows for one of those"
+                if names[1:]
+                else "which the tests allow for"
+            )
+            yield f"The rows {how}, {allowed}."
             for name in [n for n in counted if n in self.occasions and n not in within][:1]:
                 yield f"A row is one combination of {name} and {self.occasions[name]}."
         if roles.time:

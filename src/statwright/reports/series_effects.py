@@ -11,7 +11,7 @@ from statwright.charting.common import shown
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, Figure, ranges
 from statwright.core.frozen import frozen
-from statwright.methods.changes import LOGGED, changes_of
+from statwright.methods.changes import LOGGED, SLIGHT, changes_of
 from statwright.methods.relations import FittedGroups, first_slope
 from statwright.numerics.distributions import Estimate
 from statwright.reports.links import LinkModel, is_by_changes
@@ -28,7 +28,7 @@ class SeriesEffect:
 
     A number has one ``gap``, for a rise of ``step``. Groups have one each, from the lowest of them.
     The step or the gap of a column that is ``logged`` is told as a share of its level. A link that
-    rests on changes is one within the same ``period``.
+    rests on changes is one within the same ``period``. Another may allow for the one ``before``.
     """
 
     outcome: str
@@ -39,6 +39,7 @@ class SeriesEffect:
     lowest: str = ""
     logged: tuple[str, ...] = ()
     period: str = ""
+    before: str = ""
 
     @classmethod
     def of(
@@ -70,7 +71,8 @@ class SeriesEffect:
                 timing and timing.correlation > _CARRIED
             )
             period = axis.period if axis and on_changes else ""
-            return cls(*named, step, {"": gap}, logged=logged, period=period)
+            before = axis.period if axis and timing and timing.correlation > SLIGHT else ""
+            return cls(*named, step, {"": gap}, logged=logged, period=period, before=before)
         groups = FittedGroups(model.fit)
         each = np.eye(len(groups.labels))
         order = np.argsort(
@@ -115,8 +117,9 @@ class SeriesEffect:
                     f"When {self.predictor} rises by {step}, {self.subject} {moves} "
                     f"by {value}{unit} {same} {self.period} {interval}."
                 )
+            before = f" and for the {self.before} before" * bool(self.before)
             return (
-                f"Allowing for time, {self.subject} is {value}{unit} "
+                f"Allowing for time{before}, {self.subject} is {value}{unit} "
                 f"{'higher' if gap.value >= 0 else 'lower'} when {self.predictor} is {step} higher "
                 f"{interval}."
             )

@@ -38,13 +38,13 @@ _HINTS = {
     "latency uptake biomass fare tip/s bill close turnout cites traffic rainfall "
     "ozone glucose sbp systolic bloodpressure cholesterol ach/ievement resolution "
     "volunteer/ed oxygen hit use admit injury recovery perf "
-    "speed calories abund/ance emission/s attendance absences articles publications "
+    "calories abund/ance emission/s attendance absences articles publications "
     "quality injured flux deposit premium enrolled enrollment purchases rentals "
     "downloads views signups engagement productivity anxiety stress efficiency recurrence "
     "likert gross boxoffice mag/nitude",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy/ed/ment invest/ment balance grade test risk direction performance percent pct "
-    "prob/ability overall points annual number hours diff/erence change",
+    "prob/ability overall points annual number hours diff/erence change speed",
 }
 _TREATMENTS = (
     "treat/ment/ed trt tx rx arm intervention condition drug therapy diet dose group grp train"

@@ -9,6 +9,7 @@ from statwright.core import words
 from statwright.engine.series import to_array
 from statwright.numerics.arrays import Floats
 from statwright.numerics.comoments import CoMomentsOf
+from statwright.readers.values.calendar import is_date
 from statwright.reports.levels import rows_called
 from statwright.reports.named_rows import naming_column
 from statwright.reports.privacy import FEWEST_SHOWN
@@ -21,21 +22,32 @@ _FEWEST_YEARS, _FEWEST_SERIES, _FEWEST_PERIODS, _MOSTLY = 4, 8, 8, 0.5
 
 
 def years_of(table: Table, name: str) -> list[str]:
-    """The well-filled number columns whose names differ from this one only by a year, in order."""
-    found = {
-        own: years[-1]
-        for own in table.names("number")
-        if (years := _YEAR.findall(own)) and _YEAR.sub("", own) == _YEAR.sub("", name)
-    }
+    """The well-filled number columns that differ from this one only by a year or date, in order."""
+    if _is_a_date(name):
+        found = {own: at for at, own in enumerate(filter(_is_a_date, table.names("number")))}
+        if len(found) > 1 and _year_in(next(iter(found))) > _year_in(next(reversed(found))):
+            found = {own: -at for own, at in found.items()}
+    else:
+        alike = (own for own in table.names("number") if _YEAR.sub("", own) == _YEAR.sub("", name))
+        found = {own: year for own in alike if (year := _year_in(own))}
     if name not in found or len({*found.values()}) < max(len(found), _FEWEST_YEARS):
         return []
     fewest = _MOSTLY * max(tally.n for tally in table.tallies(list(found)))
     return sorted((own for own in found if table.tally(own).n >= fewest), key=found.__getitem__)
 
 
+def _year_in(name: str) -> int:
+    return int([0, *_YEAR.findall(name)][-1])
+
+
+def _is_a_date(name: str) -> bool:
+    return bool(re.search(r"\d\d", name)) and is_date(name)
+
+
 def most_years(table: Table, names: Sequence[str]) -> list[str]:
     """The first of the longest such runs, if runs hold most of these columns."""
-    stems = {_YEAR.sub("", name): name for name in names if _YEAR.search(name)}
+    dated = (name for name in names if _YEAR.search(name) or _is_a_date(name))
+    stems = {None if _is_a_date(name) else _YEAR.sub("", name): name for name in dated}
     runs = [years_of(table, name) for name in stems.values()]
     return max(runs, key=len) if sum(map(len, runs)) > _MOSTLY * len(names) else []
 
@@ -49,8 +61,9 @@ def across_years(table: Table, name: str, rows: ReportRows) -> Iterator[str]:
     if (n := int(sums.n[0, 1])) < FEWEST_SHOWN:
         return
     first, last = (with_unit(column, sums.mean[at], sums.sd[at]) for at in ((0, 1), (1, 0)))
+    times = "dates" if _is_a_date(name) else "years"
     yield (
-        f"The table has a column for each of {len(years)} years. Over the {n:,} "
+        f"The table has a column for each of {len(years)} {times}. Over the {n:,} "
         f"{rows_called(table)} with both, the mean goes from {first} in {pair[0]} to {last} in "
         f"{pair[1]}."
     )

@@ -48,6 +48,7 @@ _TERM, _APART, _TIGHT = "a term of a model", 0.03, 0.9
 _SHUFFLED, _ROOM_AT_CUTS, _SOME_ZEROS, _AGAINST = 0.15, 0.2, 0.1, -0.5
 _MOST_DATES, _ROUNDED, _FOLLOWS, _SAME_CLOCK = 6, 0.003, 0.5, 1e-6
 _LOGGED = re.compile("(log|ln) ")
+_MEAN = re.compile(r"\b(mean|avg|average)\b")
 _COPIES = ("function", "recoding", "near_copy")
 
 
@@ -127,6 +128,7 @@ def find_construction(
         *exact,
         *of_flags,
         *scores_of_items(sample),
+        *_between_extremes(numbers),
         *(_lags(numbers) if in_time else ()),
         *_ranges(sample, numbers),
         *_among_labels(sample, units),
@@ -263,6 +265,18 @@ def _of_zeros(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
     for name, values in numbers.items() if sizes else ():
         if (source := sizes.get(values.tobytes())) and len(values) >= _EVIDENCE:
             yield ColumnRule("formula", name, (source,))
+
+
+def _between_extremes(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
+    """A mean that is named for the same thing as a least and a greatest value, and lies between."""
+    called = {words_of(name): name for name in numbers}
+    for spoken, name in ((own, name) for own, name in called.items() if _MEAN.search(own)):
+        ends = [called.get(_MEAN.sub(word, spoken, 1)) for word in ("min", "max")]
+        low, high = (numbers.get(own or "") for own in ends)
+        if low is None or high is None:
+            continue
+        if np.mean((numbers[name] < low) | (numbers[name] > high)) < _APART:
+            yield ColumnRule("formula", name, tuple(map(str, ends)))
 
 
 def _spans(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:

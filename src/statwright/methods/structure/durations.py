@@ -90,6 +90,9 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         )
         weight += 2 if is_plain else 1 if hint and (is_coded or is_lettered) else 0
         weight += 2 * (going_on is not None)
+        # Whole numbers before such a flag are days, where fractions may be under a lab's limit.
+        is_flagged = is_next and is_plain and words_of(status).startswith("cens")
+        weight += not named and is_flagged and glimpse.is_whole(duration)
         weight += bool(named) and any(label.lower().startswith("cens") for label in labels)
         weight += 4 * (shares_stem and is_coded)
         # A status that is only called so may be that of an order, whose delivery took some time.

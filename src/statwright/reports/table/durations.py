@@ -109,7 +109,8 @@ def _of_follow_up(
 def _of_the_rest(target: str, found: Sequence[Association], longer: Mapping[str, str]) -> str:
     """Nothing rises with a flag, so each is told by its value that lasts ``longer``."""
     rest = {o.column: o.is_ordered * o.pair.estimate for o in found if not longer.get(o.column)}
-    said = [further_links(target, rest)] if rest else []
+    ways = "is longer with higher", "is shorter with higher", "varies with"
+    said = [further_links(target, rest, ways)] if rest else []
     if flags := [f"{name} is {words.shortened(label)}" for name, label in longer.items() if label]:
         lead = "It is" if rest else f"{target} is also"
         said.append(f"{lead} longer where {words.listing(flags, last='or')}.")

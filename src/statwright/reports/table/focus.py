@@ -102,6 +102,8 @@ class Focus:
         doubted = (one.follow_up for one in found.durations if not one.is_evident)
         for own in doubted:
             is_other = subject and subject.is_named and status_hint(subject.name) != "plain"
+            # Of customers, people ask first how many left, and only then how soon.
+            is_other = is_other or "churn" in own.status.lower()
             is_plain = duration_hint(own.duration) == "plain" and not is_other
             if is_plain or _ONLY_AN_ENDING.search(own.status):
                 return cls([n for n in measured if n not in own.columns], factors, follow_up=own)

@@ -15,7 +15,7 @@ from statwright.reports.table.focus import Focus
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _UNEVEN, _MOST_LABELS, _MOST_TOLD, _FEWEST_ROWS = 20, 0.2, 8, 2, 30
-_MOST_ROWS = 200_000
+_MOST_ROWS, _LEAST_SHARE = 200_000, 0.1
 
 
 def of_activity(table: Table, rows: ReportRows) -> Iterator[Text]:
@@ -25,7 +25,7 @@ def of_activity(table: Table, rows: ReportRows) -> Iterator[Text]:
         return
     sizes = np.sort(table.as_labels(unit).tally(unit).loaded().counts)
     busiest = sizes[-(len(sizes) // 10) :].sum() / sizes.sum()
-    if len(sizes) >= _FEWEST_UNITS and busiest > _UNEVEN:
+    if len(sizes) >= _FEWEST_UNITS and busiest > _UNEVEN and sizes[-1] > _MOST_LABELS:
         usual = words.number(float(np.median(sizes)))
         yield point(
             f"The rows for one {unit} number from {sizes[0]:,.0f} to {sizes[-1]:,.0f}, with a "
@@ -39,6 +39,7 @@ def of_labels(table: Table, rows: ReportRows, focus: Focus, told: Container[str]
     labelled = (n for n in focus.measured if table.column(n).is_labelled and n not in told)
     most = _MOST_LABELS if focus.subject else table.n / 5
     few = (name for name in labelled if 1 < len(table.tally(name)) <= most)
+    few = (n for n in few if table.tally(n).commonest.count > _LEAST_SHARE * table.n)
     free = [n for n in few if not is_laid_out(table, n) and n not in rows.built.stand_ins]
     for name in free[:_MOST_TOLD] if table.n >= _FEWEST_ROWS else ():
         yield point(level_of(table, name, rows.roles.weights), anchor_of(table, name))

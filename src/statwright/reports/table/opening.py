@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from math import isclose
 from typing import Self
 
@@ -25,8 +26,8 @@ from statwright.reports.overlap import of_overlap
 from statwright.reports.profile_text import QUIET, TIGHT, verdict
 from statwright.reports.records import STRONG_SKEW, point
 from statwright.reports.rows import ANCHOR, ReportRows
-from statwright.reports.subject import Subject
-from statwright.reports.subject_names import hints_in, is_coordinate
+from statwright.reports.subject import Subject, treatment_among
+from statwright.reports.subject_names import hints_in, is_coordinate, is_given, is_setting
 from statwright.reports.table import experiments, relationships_text, shapes
 from statwright.reports.table.batteries import of_battery
 from statwright.reports.table.cards import anchor_of
@@ -36,7 +37,7 @@ from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
 _SAME_ORDER, _SAME_SIZE, _MOST_MAIN = 0.99, 0.01, 8
-_MOST_GROUPS, _NOTABLE = 12, 0.3
+_MOST_GROUPS, _NOTABLE, _SLIGHT_SHOWS = 12, 0.3, 1000
 _MOST_OF_LEDGER, _MOST_BESIDE, _LOOSE = 3, 3, 0.4
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
@@ -281,7 +282,8 @@ def _of_no_link(name: str, rows: ReportRows, focus: Focus, found: PairSearch) ->
     is_open |= any(p_value < QUIET for p_value in found.unclear.values())
     is_any_left = found.n_pairs and len(focus.measured) > 1 + len(found.unclear)
     if is_any_left and not (found.own or focus.twins or is_open or rows.roles.time):
-        yield point(f"No other column has a clear link with {name}.", "relationships")
+        how = "more than a very weak" if rows.sample.n_cases > _SLIGHT_SHOWS else "a clear"
+        yield point(f"No other column has {how} link with {name}.", "relationships")
 
 
 def _of_twins(name: str, twins: Mapping[str, float]) -> Iterator[Text]:
@@ -351,6 +353,16 @@ def _of_the_rest(
         if not any(map(rows.built.sources_of, (pair.x, pair.y)))
     ]
     said = list(found.told)
+    # A trial may measure several things, and its subject is a guess at which comes first.
+    given = treatment_among(rows.sample, focus.factors) if subject and not focus.follow_up else None
+    effects = (r for r in found.strongest if given in (r.x, r.y) and r not in found.undone)
+    for pair in islice((r for r in effects if _is_an_effect(table, rows, focus, r)), 2):
+        (name,) = {pair.x, pair.y} - {given}
+        told = relationships_text.in_units(
+            table, name, str(given), focus, private=rows.request.private
+        )
+        yield point(told.sentence, "relationships")
+        others = [own for own in others if own != pair]
     most = 1 if subject or focus.questionnaire else 2
     for of_groups in (True, False):
         for pair in [r for r in others if (r.measure == "rank_epsilon") == of_groups][:most]:
@@ -373,6 +385,15 @@ def _of_the_rest(
         is_untried or subject or is_sure or focus.questionnaire or found.strongest or is_open
     ):
         yield point("No relationship between two columns stands clear of chance.", "relationships")
+
+
+def _is_an_effect(table: Table, rows: ReportRows, focus: Focus, pair: Relationship) -> bool:
+    """Whether a treatment's other column is a measurement that it could have moved."""
+    name = pair.y if pair.x in focus.factors else pair.x
+    is_plain = rows.found.glimpse.n == table.n and not (rows.roles.time or rows.roles.weights)
+    is_measured = table.column(name).type == "number" and len(table.tally(name)) > 2
+    is_told = name in (*focus.guesses, *focus.factors) or is_given(name) or is_setting(name)
+    return is_plain and is_measured and not (is_told or rows.built.sources_of(name))
 
 
 def _is_grouping(table: Table, name: str) -> bool:

@@ -196,14 +196,18 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
     # A rare outcome holds every strength down.
     is_rare = subject and table.tally(subject).commonest.count > 0.8 * table.tally(subject).n
     weakest = WEAKEST / (1 + bool(is_rare) + (len(usable) <= 2 * _FEW_COLUMNS))
+    slightest = WEAKEST / 3 if focus.subject and focus.subject.is_named else weakest
     factors = [name for name in focus.factors if name in usable and subject in usable]
     screened, of_factors, of_changes = table.together(
-        lambda: every_pair(table, usable, weakest),
+        lambda: every_pair(table, usable, slightest),
         lambda: table.map_together(lambda name: relate(table, name, str(subject)), factors),
         lambda: [] if rows.is_plain else _of_changes(table, rows, usable),
     )
     places = {name: at for at, name in enumerate(usable)}
     standard = _Standard(rows, focus, places, len(screened), weakest)
+    # People ask what goes with a named outcome, even if nothing does by much.
+    if not any(map(standard.other, standard.in_order(screened))):
+        standard = replace(standard, weakest_own=slightest)
     planned = dict(zip(factors, of_factors, strict=True))
     tested = [*(r for r in screened if standard.other(r) not in planned), *planned.values()]
     leaders, honoured = standard.standing_out(tested), dict[tuple[str, str], Honouring]()

@@ -47,13 +47,15 @@ def of_bends(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) ->
     numbers = measurements(seen, FEWEST_SHOWN) | {name: seen.cells(name) for name in dates}
     tried = [n for n in focus.measured if n in numbers and n not in told]
     tried = [n for n in tried if not rows.built.ties(n, name)]
-    bends = {}
+    # Beside close links, a slight bend mostly comes from those.
+    closest = max((pair.strength for pair in found.own.values()), default=0)
+    bends, least = {}, np.clip(closest / 2, _WEAKEST_BEND, 2 * _WEAKEST_BEND)
     for other in tried:
         both = ~np.isnan(seen.cells(name) + numbers[other])
         y, x = midranks(seen.cells(name)[both]), midranks(numbers[other][both])
         if len(x) >= _FEWEST_ROWS and np.ptp(y) and np.ptp(from_middle := (x - x.mean()) ** 2):
             r = abs(np.corrcoef(y, from_middle)[0, 1])
-            if r >= _WEAKEST_BEND and rough_tail((len(x) - 1) * r**2, 1) * len(tried) < _CLEAR:
+            if r >= least and rough_tail((len(x) - 1) * r**2, 1) * len(tried) < _CLEAR:
                 bends[other] = round(r, 9)
     for other in sorted(bends, key=lambda other: -bends[other])[:1]:
         profile = Profile.of(table, name, other, private=rows.request.private)
@@ -127,7 +129,7 @@ def of_shares(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
     shares = dict(zip(names, counts[:, at] / counts.sum(axis=1), strict=True))
     names.sort(key=lambda name: -shares[name])
     each = [f"{words.percent(shares[name], 0)} in {name}" for name in names]
-    said = f"is {words.listing(each)}"
+    said = f"is {words.listing(each, most=len(each))}"
     if len(each) > 2 * _MOST_LISTED:
         said = f"runs from {words.listing(each[:3])} down to {words.listing(each[-3:])}"
     yield point(f"The share with {answers[at]} {said}.", anchor_of(table, names[0]))

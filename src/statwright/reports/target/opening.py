@@ -224,9 +224,8 @@ def _answers(evidence: TargetEvidence) -> Iterator[Text]:
 def _warnings(evidence: TargetEvidence) -> Iterator[Text]:
     cautions = (f for f in evidence.rows.findings if f.severity == "caution" and evidence.supported)
     # The first paragraph has told of units that cross, and the page has the remedy.
-    cautions = (
-        f for f in cautions if not (f.columns[1:] and {*f.columns} <= {*evidence.rows.clusters})
-    )
+    crossing = {*evidence.rows.clusters} if len(evidence.rows.clusters) > 1 else set()
+    cautions = (f for f in cautions if not (len(f.columns) == 1 and f.columns[0] in crossing))
     yield from (point(caution.message, ANCHOR) for caution in list(cautions)[:1])
     if text := pressing(evidence):
         yield point(text, "problems")
