@@ -107,4 +107,6 @@ def test_a_daily_round_is_told():
     minutes = np.sort(rng.integers(0, 20 * 1440, 600))
     times = np.datetime64("2024-03-01T00:00", "ms") + minutes.astype("timedelta64[m]")
     wait = 10 + 5 * (minutes // 60 % 24 == 17) - 5 * (minutes // 60 % 24 == 4) + rng.random(600)
-    assert "highest around 17:00 (about 15.5), and lowest around 4:00" in opening({"at": times, "wait": wait})
+    assert "highest around 17:00 (about 15.5), and lowest around 4:00" in opening(
+        {"at": times, "wait": wait}
+    )

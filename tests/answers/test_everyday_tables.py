@@ -212,3 +212,33 @@ def test_a_rise_that_gathers_pace_is_placed_in_its_half():
     months = [date(1995 + at // 12, 1 + at % 12, 1) for at in range(36)]
     said = opening({"month": months, "index": (np.arange(36) / 9) ** 4 - 50 + noise})
     assert "Most of that rise came in the second half" in said
+
+
+def test_a_peak_that_is_only_the_trace_of_a_closer_link_is_not_told():
+    rng = np.random.default_rng(16)
+    age = rng.uniform(0, 10, 900)
+    # Middling engines were sold in the latest years, and the price goes by age alone.
+    power = 100 + rng.choice([-1, 1], 900) * (3 * age + rng.uniform(0, 9, 900))
+    price = 20_000 - 1_500 * age + rng.normal(0, 900, 900)
+    assert "peaks" not in opening({"age": age, "power": power, "price": price})
+    curved = price - 9 * (power - 100) ** 2
+    said = opening({"age": rng.permutation(age), "power": power, "price": curved})
+    assert "Mean price peaks at" in said
+
+
+def test_a_series_in_proportion_to_another_is_not_doubted():
+    rng = np.random.default_rng(17)
+    girls = (3000 + np.cumsum(rng.normal(0, 60, 120))).round()
+    boys = (1.25 * girls + rng.normal(0, 9, 120)).round()
+    months = [date(1990 + at // 12, 1 + at % 12, 1) for at in range(120)]
+    said = opening({"month": months, "girls": girls, "boys": boys})
+    assert "goes with higher" in said
+    assert "do not settle" not in said
+
+
+def test_a_few_planned_times_are_no_follow_up():
+    rng = np.random.default_rng(18)
+    dead = rng.integers(0, 2, 120)
+    planned = np.tile([1, 2, 4, 8, 16, 32], 20)
+    assert "end in the event" not in opening({"time": planned, "dead": dead})
+    assert "end in the event" in opening({"time": rng.integers(1, 33, 120), "dead": dead})

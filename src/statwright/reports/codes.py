@@ -68,7 +68,8 @@ def _is_code(sample: Glimpse, name: str) -> bool:
     is_fixed = values[0] >= 1000 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
     # The index of a price may look like a code in those ways.
     is_like_one = "index" not in spoken and (is_sorted or is_fixed or is_in_runs)
-    return bool(is_like_one or is_counter(sample, name))
+    is_case = spoken == "case" and len(values) == sample.n > 10 * _FEWEST_COUNTED
+    return bool(is_like_one or is_case or is_counter(sample, name))
 
 
 def codes_of_rows(sample: Glimpse) -> list[str]:

@@ -76,11 +76,9 @@ class ColumnStory:
         segments = free if rows.time else [other for other in free if other in linked]
         by = segment_among(table, segments) if is_summed and not weights else None
 
-        numbers = [other for other in free if table.column(other).type == "number"]
+        numbers = [n for n in free if table.column(n).type == "number" and n != name]
 
-        alongside = (
-            [name, *_own_series([n for n in numbers if n != name], name, rows)] if axis else []
-        )
+        alongside = [name, *_own_series(numbers, name, rows)] if axis else []
 
         def over_time() -> Any:
             if not (rows.time and (axis or is_summed)):
@@ -92,7 +90,9 @@ class ColumnStory:
         def of_units() -> list[Profile]:
             units = (unit for unit in rows.found.evident_units if not (axis or weights))
             differing = (unit.column for unit in units if _differs_between(table, name, unit))
-            return [Profile.of(table, name, own, private=private) for own in islice(differing, 2)]
+            kept = list(islice(differing, 2))
+            kept = kept[: 1 if kept[1:] and rows.is_within(*kept) else 2]
+            return [Profile.of(table, name, own, private=private) for own in kept]
 
         course, total, profiles, level, since = table.together(
             over_time,
@@ -131,9 +131,11 @@ class ColumnStory:
             points += [point(across, ANCHOR)] * bool(across)
             alike = "" if across else _in_levels(rows, name, tried, linked)
             closing += [point(alike, ANCHOR)] * bool(alike)
+        if axis and len(numbers) == 1 and _is_much_the_same(rows, numbers[0], name):
+            closing.append(point(f"{numbers[0]} keeps close to {name} throughout.", ANCHOR))
         since += () if weights else parts_of_sum(table, name, rows.built)
         level, findings = " ".join([level, *since]), course.findings if course else ()
-        is_over_time = bool(course and course.shows_periods)
+        is_over_time = bool(course and course.shows_periods and len(course.facts.series.values) > 2)
         is_idle = is_mixed or bool(panel and panel.is_summed) or bool(axis and not axis.within)
         return cls(level, points, sections, findings, is_over_time, closing, is_idle=is_idle)
 
@@ -227,11 +229,15 @@ def _by_the_hour(rows: ReportRows, name: str) -> Iterator[str]:
         return
     moments = clock.read([seen.series[column] for column in clock.columns])
     hours = RowGroups.of(np.floor(moments % 1 * 24 + 1e-6))
-    if hours.count < _FEWEST_UNITS or hours.sizes.min() < FEWEST_SHOWN:
+    # Of a day or two, the hours are the series' own course, which needs no test.
+    is_short = bool(rows.roles.time and np.nanmax(moments) - np.nanmin(moments) < 3)
+    is_short &= not rows.request.private
+    if hours.count < _FEWEST_UNITS or (hours.sizes.min() < FEWEST_SHOWN and not is_short):
         return
     scores = seen.standard_scores(name)
     share, means = 1 - np.nanvar(hours.centred(scores)), hours.means(seen.cells(name))
-    if share > _LEADING_SHARE and rough_tail(hours.n * share, hours.count - 1) < _ERROR_RATE / 50:
+    is_clear = is_short or rough_tail(hours.n * share, hours.count - 1) < _ERROR_RATE / 50
+    if share > _LEADING_SHARE and is_clear:
         column, spread = seen.columns[name], float(np.nanmax(means) - np.nanmin(means))
         high, low = (
             f"{hours.values[at]:.0f}:00 (about {with_unit(column, means[at], spread)})"

@@ -180,7 +180,8 @@ class Course:
             f"{word} {' and '.join(map(self.when, tied[word]))} ({self.said(values[at])})"
             for word, at in ends.items()
             if np.all(np.abs(values[told] - values[at]) > _NOTABLE * np.ptp(values))
-            if len(tied[word]) <= 2 and 2 * self._weights[at] > self._weights.mean()
+            if len(tied[word]) <= 1 + (self.noun != "week")
+            and 2 * self._weights[at] > self._weights.mean()
         ]:
             measure = self.series.measure
             is_mean = self.series.counts.max() > 1 and not (measure.adds_up or measure.is_share)

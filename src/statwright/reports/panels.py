@@ -193,7 +193,9 @@ class Panel:
     def scope(self) -> str:
         """Which series the course is that of, if it is not that of all."""
         kept, periods = self.core
-        if kept.sum() == 1 or (kept.all() and periods.mean() > _NEARLY_ALL):
+        if kept.sum() == 1 or (
+            kept.all() and (periods.mean() > _NEARLY_ALL or periods[[0, -1]].all())
+        ):
             return ""
         units = (len(self.within) == 1 and units_called(self.within[0])) or "series"
         start, end = map(self.series.schedule.name, np.array(self.places)[periods][[0, -1]])

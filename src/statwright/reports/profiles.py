@@ -36,7 +36,7 @@ _LEAST_SIDE, _STEADY, MOST_LISTED = 0.07, 0.7, 6
 # A chi-square on 3 degrees of freedom passes this once in a hundred times.
 _PLAIN_TURN = 11.3
 _MOST_OF_IT, _EARLY = 0.55, 0.25
-_SLOPES, _STRAYS, _MOSTLY_ZERO = 1.5, 0.005, 0.4
+_SLOPES, _STRAYS, _MOSTLY_ZERO, _LEVEL = 1.5, 0.005, 0.4, 1.05
 _UNKNOWN = re.compile("unknown|missing|unspecified|not (stated|known)|no answer")
 _NO_ANSWER = re.compile(
     rf"n/?a|not applicable|does not apply|not asked|{_UNKNOWN.pattern}|\(rare labels\)|"
@@ -275,7 +275,8 @@ class Profile:
                 return "peak" if shape == "peak" else "dip"
         wander = np.abs(np.diff(values)).sum() / max(abs(values[-1] - values[0]), 1e-300)
         first, last = sorted((values.argmin(), values.argmax()))
-        if max(first, len(values) - 1 - last) > len(values) / (4 if self.kind == "median" else 3):
+        is_inside = max(first, len(values) - 1 - last) > len(values) / (3 + (self.kind == "median"))
+        if is_inside and wander > _LEVEL:
             return "uneven"
         if wander > (1 + 1e-9 if len(values) < 5 else (len(values) / 1.5) ** 0.5):
             return "uneven"

@@ -35,7 +35,7 @@ _TRIALS = lazy_pattern(
 )
 _EXPOSURE = lazy_pattern(
     r"exposure|(n |time )?at ?risk|trisk|(policy ?)?holders|insured|service|pop[n]?|population"
-    r"|(p|pers|person) ?(y|yrs?|years?|time|days|months)"
+    r"|(p|pers|person) ?(y|yrs?|years?|time|days|months)|(obs|observation|risk) ?time"
 )
 _OTHERS = {
     "cases?": "controls?|non ?cases",

@@ -131,12 +131,12 @@ class ReportRows:
             return self.built.ties(first, second)
         return self.move_together(first, second, least)
 
-    def name_the_same(self, first: str, second: str) -> bool:
-        """Whether two columns part the rows into the very same groups."""
+    def is_within(self, first: str, second: str, *, exactly: bool = False) -> bool:
+        """Whether the groups of one column only split the other's, or are ``exactly`` those."""
         if not {first, second} <= {*self.sample.columns}:
             return False
         own, other = map(self.sample.grouping, (first, second))
-        return own.count == other.count == own.crossed(other).count
+        return own.crossed(other).count == (min if exactly else max)(own.count, other.count)
 
     def move_together(self, first: str, second: str, least: float = _ALIKE) -> bool:
         scores = [self.sample.scores(name) for name in (first, second)]

@@ -34,6 +34,7 @@ WEIGHTS = {
     "titled": 3.0, "fate": 1.8, "later": 1.9, "dated amount": 1.0, "total": 0.9, "earlier": -0.9,
     "one of a family": -0.2, "given": -1.1, "setting": -1.6, "price of an amount": -2.0,
     "time taken": 1.5, "counted": 0.5, "numbered": -0.6, "in other names": 0.7,
+    "has a baseline": 1.5,
     # Its place
     "first in time": 1.9, "second of two": 1.1, "lone label at an end": 1.0, "very first": 1.1,
     "very last": 0.4, "last of its name": 1.1, "last and a pair": 1.3, "first": 0.5,
@@ -65,7 +66,8 @@ _FATES = re.compile(
 _ANSWERS = (
     "call/ed reply replied answered interview/ed invited offer/ed renew/ed left status class case"
 )
-_ARMS = ("treatment", "treated", "test", "variant", "intervention", "experimental")
+_ARMS = {"treatment", "treated", "trt", "test", "variant", "intervention", "experimental"}
+_CONTROLS = {"control", "ctrl", "ctl"}
 _MADE = "output production demand consumption yield"
 _CALENDAR = re.compile(r"(year|yr|month|date|born)$|^(year|month|day) of")
 _WIDE, _MOST_LABELS, _MOST_WEIGHED, _FEW_VALUES = 60, 10, 8, 8
@@ -87,7 +89,7 @@ def _holds_arms(sample: Glimpse, name: str) -> bool:
     """Controls may also be set against cases, and in a wide table A and B may be anything."""
     labels = {label.lower() for label in sample.columns[name].levels}
     is_split = labels == {"a", "b"} and len(sample.columns) <= _FEW_COLUMNS
-    return is_split or bool(labels & {"placebo", "control"} and labels & {"placebo", *_ARMS})
+    return is_split or bool(labels & {"placebo", "pbo"} or (labels & _CONTROLS and labels & _ARMS))
 
 
 def far_candidates(names: Sequence[str]) -> list[str]:
@@ -147,6 +149,10 @@ class Candidates:
     def _numbers(self) -> list[str]:
         numbers = (name for name in self._fit if self.sample.columns[name].type == "number")
         return [name for name in numbers if self.sample.grouping(name).count > 2]
+
+    @lazy
+    def _baselines(self) -> list[str]:
+        return list(filter(timing.is_earlier, self._numbers))
 
     @lazy
     def _stems(self) -> Counter[str]:
@@ -238,6 +244,7 @@ class Candidates:
             and not (is_pair and name == self._names[-1] and not is_setting)
             and not is_weather,
             "earlier": timing.is_earlier(name),
+            "has a baseline": timing.earlier_form(name, self._baselines) is not None,
             "one of a family": self._stems[_stem(name)] > 2,
             "numbered": name[-1].isdecimal(),
             "in other names": len(name) > 2

@@ -20,9 +20,9 @@ _RESPONSES = "outcome/s target response resp depvar dv"
 _HINTS = {
     "outcome": f"{_RESPONSES} label churn/ed attrition default/ed "
     "surviv/e/ed/al died dead death mort/ality fraud spam converted conversion "
-    "purchase/d bought click/ed approve/d approval deny denied admitted accept/ed/ance "
+    "purchase/d buy/er bought click/ed approve/d approval deny denied admitted accept/ed/ance "
     "hired callback cure/d improved improvement recovered success/es relapse/d "
-    "readmitted readmission exited canceled cancelled released vote/d/s won passed choice "
+    "readmitted readmission exited canceled cancelled released vote/d won passed choice "
     "participate/d participation lfp inlf infected infection decision respond/ed "
     "recid/ivism reoffended rearrested "
     "ill sick returned pres/ence terminated resigned ontime takeup adopted subscribed opened",
@@ -41,7 +41,7 @@ _HINTS = {
     "calories abund/ance emission/s attendance absences articles publications "
     "quality injured flux deposit premium enrolled enrollment purchases rentals "
     "downloads views signups engagement productivity anxiety stress efficiency recurrence "
-    "likert gross boxoffice mag/nitude",
+    "likert votes gross boxoffice mag/nitude",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy/ed/ment invest/ment balance grade test risk direction performance percent pct "
     "prob/ability overall points annual number hours diff/erence change speed",

@@ -143,7 +143,7 @@ def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
     """What a column could be of a time, by its type or name. The values must suit that."""
     column = glimpse.columns[name]
     part = part_named(column)
-    if hints.is_birth(name):
+    if hints.is_birth(name) or (column.type != "date" and hints.is_key(name)):
         return None
     if column.type == "date":
         return "date"

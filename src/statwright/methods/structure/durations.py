@@ -15,7 +15,7 @@ from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.table.follow_up import SLIPS, FollowUp, evident_event
 
-_FEWEST_TIMES, _MOST_ENDINGS, _NEAR = 5, 8, 3
+_FEWEST_TIMES, _MOST_ENDINGS, _NEAR, _MOST_PLANNED = 5, 8, 3, 12
 _UNITS = ("day", "days", "week", "weeks", "month", "months", "years", "cycles")
 _OF_LIFE = re.compile("cens|alive|dea(d|th)|died", re.IGNORECASE)
 _OF_FOLLOW_UP = re.compile("surv(ival|time| |$)|follow|futime")
@@ -133,6 +133,9 @@ def _is_status(glimpse: Glimpse, name: str, *, many: bool) -> bool:
 def _is_duration(glimpse: Glimpse, name: str) -> bool:
     times = glimpse.grouping(name)
     if times.count < _FEWEST_TIMES or times.sizes[times.values < 0].sum() > SLIPS * times.n:
+        return False
+    # A few times that all come equally often were planned.
+    if times.count <= _MOST_PLANNED and times.sizes[0] > 2 and not np.ptp(times.sizes):
         return False
     low, high = times.values[0], times.values[-1]
     in_calendar = low >= 1 and high == {"month": 12, "day": 31}.get(words_of(name))

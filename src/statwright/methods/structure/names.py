@@ -61,7 +61,8 @@ _HINTS: dict[UnitHint, re.Pattern[str]] = {
 _BARE_KEY = re.compile("id|idno|idnum|ident|identifier|uid|nr|seqn|mrn|case ?id|obsno")
 _CATEGORY = re.compile(rf"(?:^| ){_any_of(_CATEGORIES)}s?(?: |$)|type$|^age|^freq")
 _OCCASION = re.compile(
-    rf"(?:^| ){_any_of(_OCCASIONS)}s?(?: |$)|^age$|(time|year|month|day|date)$|^(mnth|yrs|dow$)"
+    rf"(?:^| ){_any_of(_OCCASIONS)}s?(?: |$)|^age$|(time|year|month|day|date|visit)$"
+    "|^(mnth|yrs|dow$)"
 )
 _PLURALS = {"child": "children", "person": "people", "mouse": "mice", "calf": "calves"}
 _PLURALS |= {"sheep": "sheep", "fish": "fish"}
@@ -81,8 +82,8 @@ _TIME_PARTS: dict[TimePart, str] = {
 
 _DURATION = re.compile(
     "(log |ln )?"
-    "(fu|[dfs]|surv|survival( in)?|follow ?up( in)?|event|failure|life|obs|observed|os|pfs|dfs|rfs"
-    "|efs|study)? ?(times?|duration|dur|days?|weeks?|months?|years|cycles)"
+    "(fu|[dfs]|surv|survival( in)?|follow ?up( in)?|event|failure|life|obs|observ(ed|ation)|os"
+    "|pfs|dfs|rfs|efs|study)? ?(times?|duration|dur|days?|weeks?|months?|years|cycles)"
     "( (in )?(days|weeks|months|years))?|len(gth)?( of)? ?(fol|fu|follow ?up)"
     "|t|tt[a-z]|t?stop|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs|dfs|rfs|lifespan"
     "|(time|days|weeks|months|years) (to|until|till|survived|observed|followed|in study)"

@@ -217,8 +217,9 @@ def _rivals(
         name, odds = one.name, one.chance / first.chance
         is_named = one.is_named or one in flags
         least = _IF_NAMED if is_named else _WORTH_TELLING
-        least /= 4 if one in flags and not hints_in(first.name).get("outcome") else 1
-        least *= (1 + bool(found)) * (3 if first.is_named else 1)
+        if one in flags and "outcome" not in (hints := hints_in(first.name)):
+            least *= ("measure" in hints) / 4
+        least *= (1 + bool(found)) * (3 if first.is_named and not rows.roles.time else 1)
         if odds < (_NEARLY_AS_LIKELY * 2.5 if first.is_named and not is_named else least):
             continue
         is_set = is_block(name) or is_laid_out(table, name) or is_even(rows.sample, name)

@@ -19,7 +19,7 @@ from statwright.core.frozen import frozen
 from statwright.methods.association import Relationship
 from statwright.methods.restating.timing import are_namesakes, is_background
 from statwright.reports.column_story import ColumnStory
-from statwright.reports.factors import is_nested
+from statwright.reports.factors import is_laid_out, is_nested
 from statwright.reports.levels import level_of, rows_called
 from statwright.reports.named_rows import naming_column, of_ends
 from statwright.reports.overlap import of_overlap
@@ -37,7 +37,7 @@ from statwright.reports.table.relationships import PairSearch, search
 from statwright.table.table import Table
 
 _SAME_ORDER, _SAME_SIZE, _MOST_MAIN = 0.99, 0.01, 8
-_MOST_GROUPS, _NOTABLE, _SLIGHT_SHOWS = 12, 0.3, 1000
+_MOST_GROUPS, _NOTABLE, _SLIGHT_SHOWS, _MOST_PROFILED = 12, 0.3, 1000, 100_000
 _MOST_OF_LEDGER, _MOST_BESIDE, _LOOSE = 3, 3, 0.4
 _PARTING, _OBVIOUS, _FEW_COLUMNS, _FEWEST_TO_GUESS = 0.5, 0.95, 6, 5
 
@@ -168,11 +168,11 @@ class Contents:
 
 def _story(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> ColumnStory:
     if focus.subject:
-        others = [other for other in focus.measured if other not in focus.twins]
+        others = [other for other in focus.measured if other not in focus.twins or rows.roles.time]
         others = [n for n in others if not (rows.roles.time and n in rows.built.stand_ins)]
         others.sort(key=lambda other: other not in focus.rivals or not rows.roles.time)
-        events = focus.with_events(table)
-        return ColumnStory.of(events, focus.subject.name, rows, list(found.own), others)
+        linked = [*found.own, *(twin for twin in focus.twins if twin in others)]
+        return ColumnStory.of(focus.with_events(table), focus.subject.name, rows, linked, others)
     if focus.follow_up:
         from statwright.reports.table.durations import of_duration
 
@@ -263,7 +263,7 @@ def _of_unclear(
         return ""
     is_nominal = table.column(name).type == "category" and len(table.tally(name)) > 2
     of_trend = not (told.has_direction or is_nominal) and table.column(other).type != "category"
-    if of_trend and other not in focus.factors:
+    if of_trend and not (other in focus.factors and is_laid_out(table, other)):
         return ""
     is_ranked = table.column(name).type == "number" and table.column(other).type == "category"
     room = told.room * rows.is_plain
@@ -308,7 +308,7 @@ def _of_rivals(
     if axis := rows.roles.time:
         from statwright.reports.over_time import OverTime
 
-        is_short = rows.found.glimpse.n == table.n and not rows.request.private
+        is_short = table.n <= _MOST_PROFILED and not rows.request.private
         for name in focus.rivals[:1] if axis.within and is_short else ():
             course = OverTime.of(table, name, rows, None)
             yield from course.points[:1] if course else ()
@@ -319,6 +319,7 @@ def _of_rivals(
         is_beside = name in found.own and len(found.own) <= _MOST_BESIDE
         size = len(table.column(name).levels)
         is_worth = (hints_in(name) and size <= _MOST_GROUPS) or (is_beside and size < 3)
+        is_worth = is_worth and not (focus.subject and focus.subject.is_named and not size)
         if not (pairs or (focus.is_open and is_worth)):
             continue
         said = [level_of(table, name, rows.roles.weights, is_brief=True)]
@@ -367,7 +368,8 @@ def _of_the_rest(
     for of_groups in (True, False):
         for pair in [r for r in others if (r.measure == "rank_epsilon") == of_groups][:most]:
             said.append(pair)
-            yield _told(table, found, pair, _in_full(found, pair, captions[pair]))
+            text = _of_a_flag(table, rows, focus, pair) or _in_full(found, pair, captions[pair])
+            yield _told(table, found, pair, text)
     turned = [pair for pair, look in found.undone.items() if look.held.fate == "reverses"]
     # Among numbers that all go together, one or another nearly always turns round.
     turned = [pair for pair in turned if _is_grouping(table, found.undone[pair].held.column)]
@@ -385,6 +387,24 @@ def _of_the_rest(
         is_untried or subject or is_sure or focus.questionnaire or found.strongest or is_open
     ):
         yield point("No relationship between two columns stands clear of chance.", "relationships")
+
+
+def _of_a_flag(table: Table, rows: ReportRows, focus: Focus, pair: Relationship) -> str:
+    """Nothing goes with a higher flag: its share does, unless it was given."""
+    flags = [name for name in (pair.x, pair.y) if len(table.tally(name)) == 2]
+    if (
+        len(flags) != 1
+        or pair.measure != "spearman"
+        or table.n > _MOST_PROFILED
+        or rows.roles.weights
+    ):
+        return ""
+    (flag,), (other,) = flags, {pair.x, pair.y} - {*flags}
+    own, private = table.as_labels(flag), rows.request.private
+    if is_setting(flag) or is_given(flag):
+        return relationships_text.in_units(own, other, flag, focus, private=private).sentence
+    told = relationships_text.in_units(own, flag, other, focus, private=private)
+    return f"{level_of(own, flag)} {told.sentence}"
 
 
 def _is_an_effect(table: Table, rows: ReportRows, focus: Focus, pair: Relationship) -> bool:

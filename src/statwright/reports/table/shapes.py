@@ -9,7 +9,7 @@ from statwright.core import words
 from statwright.core.blocks import Text
 from statwright.methods.restating.sample import measurements
 from statwright.methods.restating.timing import are_kindred, earlier_form
-from statwright.methods.structure.glimpse import RowGroups
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_occasion, time_part
 from statwright.numerics.arrays import Floats
 from statwright.numerics.association import rough_tail
@@ -29,7 +29,7 @@ from statwright.table.periods import first_days, period_numbers
 from statwright.table.table import Table
 
 # Each of a bend and a change in arrivals takes this much of the risk of a false claim.
-_CLEAR, _WEAKEST_BEND, _FEWEST_ROWS = 0.001, 0.1, 30
+_CLEAR, _WEAKEST_BEND, _FEWEST_ROWS, _TENTHS = 0.001, 0.1, 30, 10
 _FEWEST_YEARS, _MOST_YEARS, _NOTABLE_CHANGE, _MOST_LISTED = 3, 300, 1.3, 4
 _EXTREME = re.compile("min|max|low|high|upper|total|avg|mean")
 _UNNAMED = ("", "x", "v", "z", "var", "column", "col", "feature")
@@ -47,21 +47,40 @@ def of_bends(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) ->
     numbers = measurements(seen, FEWEST_SHOWN) | {name: seen.cells(name) for name in dates}
     tried = [n for n in focus.measured if n in numbers and n not in told]
     tried = [n for n in tried if not rows.built.ties(n, name)]
-    # Beside close links, a slight bend mostly comes from those.
-    closest = max((pair.strength for pair in found.own.values()), default=0)
-    bends, least = {}, np.clip(closest / 2, _WEAKEST_BEND, 2 * _WEAKEST_BEND)
+    bends, ranks = dict[str, float](), midranks(seen.cells(name))
+    # A bend may only be the trace of a closer link.
+    closest = [_left_of(seen, ranks, own) for own in list(found.own)[:1] if own in seen.columns]
     for other in tried:
-        both = ~np.isnan(seen.cells(name) + numbers[other])
-        y, x = midranks(seen.cells(name)[both]), midranks(numbers[other][both])
-        if len(x) >= _FEWEST_ROWS and np.ptp(y) and np.ptp(from_middle := (x - x.mean()) ** 2):
-            r = abs(np.corrcoef(y, from_middle)[0, 1])
-            if r >= least and rough_tail((len(x) - 1) * r**2, 1) * len(tried) < _CLEAR:
-                bends[other] = round(r, 9)
+        sizes = [_bend(own, numbers[other], len(tried)) for own in (ranks, *closest)]
+        bends |= {other: round(sizes[0], 9)} if all(sizes) else {}
     for other in sorted(bends, key=lambda other: -bends[other])[:1]:
         profile = Profile.of(table, name, other, private=rows.request.private)
         yield from [point(contrast(profile), anchor_of(table, other))] * (
             profile.shape in ("peak", "dip")
         )
+
+
+def _left_of(seen: Glimpse, ranks: Floats, name: str) -> Floats:
+    """Less their means in another column's groups, or in its tenths."""
+    groups = seen.grouping(name)
+    if seen.columns[name].type != "category" and groups.count > _TENTHS:
+        groups = RowGroups.of(midranks(seen.cells(name)) * _TENTHS // (groups.n + 1))
+    return groups.centred(ranks)
+
+
+def _bend(values: Floats, along: Floats, n_tried: int) -> float:
+    """The correlation with the distance from the middle, if it is clear and not slight."""
+    both = ~np.isnan(values + along)
+    y, x = values[both], midranks(along[both])
+    if len(x) < _FEWEST_ROWS or not (np.ptp(y) and np.ptp(from_middle := (x - x.mean()) ** 2)):
+        return 0.0
+    r, few = float(np.corrcoef(y, from_middle)[0, 1]), max(len(x) // 50, 2 * FEWEST_SHOWN)
+    # It is no peak if the last few rows climb again.
+    low, high = np.sort(x)[[few - 1, -few]]
+    middle = y[from_middle <= np.quantile(from_middle, 1 / 3)].mean()
+    is_borne_out = all(r * (y[end].mean() - middle) > 0 for end in (x <= low, x >= high))
+    is_clear = abs(r) >= _WEAKEST_BEND and rough_tail((len(x) - 1) * r**2, 1) * n_tried < _CLEAR
+    return abs(r) * (is_clear and is_borne_out)
 
 
 def of_course(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> Iterator[Text]:

@@ -48,7 +48,9 @@ def distinct_among(
         one
         for one in found
         if one.column not in (*dated, *years[1:])
-        if not any(one.column == key or rows.name_the_same(one.column, key) for key in keys)
+        if not any(
+            one.column == key or rows.is_within(one.column, key, exactly=True) for key in keys
+        )
         if (source := rows.built.stand_ins.get(one.column, "")) not in clear
         or one.column in near
         or (one.supported and not clear[source])
