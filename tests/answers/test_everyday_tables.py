@@ -242,3 +242,54 @@ def test_a_few_planned_times_are_no_follow_up():
     planned = np.tile([1, 2, 4, 8, 16, 32], 20)
     assert "end in the event" not in opening({"time": planned, "dead": dead})
     assert "end in the event" in opening({"time": rng.integers(1, 33, 120), "dead": dead})
+
+
+def test_an_index_that_grows_is_told_by_its_pace_and_its_fastest_years():
+    rates = np.where((np.arange(720) >= 240) & (np.arange(720) < 360), 1.09, 1.02) ** (1 / 12)
+    index = 30 * np.cumprod(rates * np.random.default_rng(19).normal(1, 0.0002, 720))
+    months = [date(1950 + at // 12, 1 + at % 12, 1) for at in range(720)]
+    said = opening({"month": months, "index": index})
+    assert "In its fastest 10 years, December 1969 to December 1979, it grew 9" in said
+    assert "lowest in" not in said
+
+
+def test_delays_that_build_up_through_the_day_are_told_by_the_hour():
+    rng = np.random.default_rng(20)
+    minutes = np.sort(rng.integers(0, 60, 4000) * 1440 + rng.integers(6 * 60, 23 * 60, 4000))
+    minutes[:2] = 180, 181
+    times = np.datetime64("2024-03-01T00:00", "ms") + minutes.astype("timedelta64[m]")
+    delay = rng.exponential(20, 4000) + 25 * (minutes // 60 % 24 == 21)
+    assert "delay is highest around 21:00" in opening({"left": times, "delay": delay})
+
+
+def test_one_odd_row_does_not_make_a_small_group_the_extreme():
+    rng = np.random.default_rng(21)
+    codes = np.repeat(np.arange(26), [60] * 24 + [12, 12])
+    score = np.array([*range(50, 74), 62, 90])[codes] + rng.normal(0, 3, len(codes))
+    names = np.array([f"{a}{b}ville" for a in "BCDFGHJKLMNPR" for b in "ao"])[codes]
+    score[np.flatnonzero(codes == 24)[0]] = -400
+    said = opening({"maker": names, "score": score}, "score")
+    assert "where it is Roville" in said
+    assert "Raville" not in said
+
+
+def test_a_census_by_numbered_age_and_sex_is_followed_by_its_total():
+    year, age, sex = np.meshgrid(range(1990, 2002), range(0, 50, 5), (1, 2), indexing="ij")
+    people = np.random.default_rng(22).poisson((year - 1980) * (900 - 9 * age))
+    data = {"year": year, "age": age, "sex": sex, "people": people}
+    said = opening({name: values.ravel() for name, values in data.items()})
+    assert f"Total people went from {people[0].sum():,} in 1990" in said
+
+
+def test_a_factor_is_tested_within_many_balanced_plots():
+    rng = np.random.default_rng(23)
+    field, dressed = np.repeat(rng.uniform(1, 9, 20).round(2), 4), np.tile(["a", "b"], 40)
+    crop = np.repeat(rng.normal(50, 15, 20), 4) + 2 * (dressed == "b") + rng.normal(0, 1, 80)
+    assert "could be chance" not in opening({"slope": field, "variety": dressed, "yield": crop})
+
+
+def test_a_ratio_that_was_rounded_twice_is_not_broken():
+    rng = np.random.default_rng(24)
+    people, area = rng.integers(10**5, 10**7, 300), rng.integers(10**4, 10**5, 300)
+    density = np.floor(np.floor(100 * people / area + 0.5) / 10 + 0.5) / 10
+    assert "but not in" not in opening({"people": people, "area": area, "density": density})

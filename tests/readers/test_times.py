@@ -321,3 +321,22 @@ def test_the_first_of_each_month_settles_the_order(form):
     assert cells(one_column(written))["x"][1] == date(1991, 2, 1)
     # One year's twelve may be the first twelve days of January.
     assert cells(one_column(written[:12]))["x"] == written[:12]
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "first"),
+    [
+        ("Date", [192607, 192608], date(1926, 7, 1)),
+        ("month", [202311, 202312, 202401], date(2023, 11, 1)),
+        ("date", [100 * y + m for y in (2005, 2006, 2007) for m in range(1, 13)], date(2005, 1, 1)),
+        # These may be days of January 2020, have no such month, or be amounts.
+        ("date", [200105, 200106], 200105),
+        ("date", [202312, 202313], 202312),
+        ("week", [202301, 202302], 202301),
+        ("price", [202311, 202312], 202311),
+    ],
+)
+def test_a_year_and_month_in_six_digits(name, written, first):
+    text = "\n".join(map(str, [name, *written])) + "\n"
+    parted = read_in_parts(io.StringIO(text), ReadOptions(), Apart(tiny_budget(1)))
+    assert cells(read(text))[name][0] == cells(parted)[name][0] == first

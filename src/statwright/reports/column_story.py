@@ -34,7 +34,7 @@ from statwright.reports.within_units import agree_in_each, of_own_course
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
-_IN_STEP, _SAME, _MOST_TRIED, _ONE_SCALE = 0.65, 0.25, 30, 10
+_IN_STEP, _SAME, _MOST_TRIED, _ONE_SCALE, _OF_A_DAY = 0.65, 0.25, 30, 10, 0.015
 
 
 @frozen
@@ -232,12 +232,14 @@ def _by_the_hour(rows: ReportRows, name: str) -> Iterator[str]:
     # Of a day or two, the hours are the series' own course, which needs no test.
     is_short = bool(rows.roles.time and np.nanmax(moments) - np.nanmin(moments) < 3)
     is_short &= not rows.request.private
-    if hours.count < _FEWEST_UNITS or (hours.sizes.min() < FEWEST_SHOWN and not is_short):
+    solid = is_short | (hours.sizes >= max(FEWEST_SHOWN, np.median(hours.sizes) / 5))
+    if solid.sum() < _FEWEST_UNITS:
         return
     scores = seen.standard_scores(name)
     share, means = 1 - np.nanvar(hours.centred(scores)), hours.means(seen.cells(name))
+    means = np.where(solid, means, np.nan)
     is_clear = is_short or rough_tail(hours.n * share, hours.count - 1) < _ERROR_RATE / 50
-    if share > _LEADING_SHARE and is_clear:
+    if share > (_LEADING_SHARE if is_short else _OF_A_DAY) and is_clear:
         column, spread = seen.columns[name], float(np.nanmax(means) - np.nanmin(means))
         high, low = (
             f"{hours.values[at]:.0f}:00 (about {with_unit(column, means[at], spread)})"
@@ -271,7 +273,8 @@ def _in_levels(rows: ReportRows, name: str, others: Sequence[str], linked: Seque
     text = f"Over the whole span, higher {name} goes with {words.listing(said)}." * bool(said)
     unlinked = [other for other in closest if other not in linked]
     if borne := [n for n in unlinked if agree_in_each(rows, name, n, np.sign(close[n]))]:
-        text += f" In every series, its changes go that way with those of {words.listing(borne)}."
+        its = "In every series, its" if axis.within else "Its"
+        text += f" {its} changes go that way with those of {words.listing(borne)}."
     if loose := [other for other in unlinked if other not in borne]:
         which = f" for {words.listing(loose, last='or')}" * (loose != closest)
         some = "Series that drift or differ in size" if axis.within else "Series that drift"

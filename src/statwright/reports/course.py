@@ -17,6 +17,7 @@ from statwright.table.periods import Period, first_days, period_numbers, spoken_
 
 _FEWEST_YEARS, _LONG, _NOTABLE, _DRIFT, _DRAWN_OUT = 8, 20, 0.1, 0.9, 1.2
 _MOST_MONTHS, _EVERY_DAY, _BENT = 36, 300, 0.25
+_SPURTS, _NEARLY_ALWAYS, _FAR_FASTER = 6, 0.85, 1.7
 
 
 def periods_to_an_end(series: TimeSeries, count: int) -> int:
@@ -124,21 +125,21 @@ class Course:
         # Single periods are no fair ends of a series that is rough, or that ends where it began.
         is_by_thirds = self.size == 1 and (is_rough or (drifts and not self.has_moved))
         size, moves = third if is_by_thirds else self.size, moves or drifts
-        told: list[int] = []
+        told, pace = list[float](), "" if is_paced else self.pace
         if step:
             before, after = (self.said(self._mean(own)) for own in (slice(step), slice(step, None)))
             last = self.series.schedule.name(int(self.known[step - 1]))
             yield f"{averaged} {before}{each} up to {last}, and {after} after that."
         elif turns:
-            told = [0, *turns, len(values) - 1]
-            yield f"{subject} went {self._path(values[told], list(map(self.when, told)))}."
+            told = values[places := [0, *turns, len(values) - 1]].tolist()
+            yield f"{subject} went {self._path(values[places], list(map(self.when, places)))}."
         elif (moves or self.has_moved) and size > 1 and not cycle:
             first, last = map(self.said, self.ends(size))
             start, end = self.stretches(size)
-            yield f"{averaged} {first}{each} {start}, and {last} {end}."
+            yield f"{averaged} {first}{each} {start}, and {last} {end}{pace * (not is_by_thirds)}."
+            told = list(self.ends(size)) * self._is_steady
         elif ((moves and is_yearly) or self.has_moved) and not cycle:
-            told, (first, last) = [0, len(values) - 1], map(self.said, self.ends(1))
-            pace = "" if is_paced else self.pace
+            first, last = map(self.said, told := list(self.ends(1)))
             yield f"{subject} went from {first} {self.when(0)} to {last} {self.when(-1)}{pace}."
         else:
             span = words.counted(len(values), noun)
@@ -146,10 +147,9 @@ class Course:
         if cycle:
             yield f"It rises and falls about every {words.counted(cycle, noun)}."
         by_years = [] if is_yearly else list(self._by_years())
-        if not (
-            step or turns or cycle or by_years or is_explained or compounds or (told and self.pace)
-        ):
-            yield from self._bend()
+        if not (step or turns or cycle or by_years):
+            is_bend_told = is_explained or compounds
+            yield from self._spurt() if self.pace else () if is_bend_told else self._bend()
         yield from self._extremes(told)
         yield from by_years
 
@@ -165,13 +165,33 @@ class Course:
             way, half = "rise" if last > first else "fall", "first" if done > 0.5 else "second"
             yield f"Most of that {way} came in the {half} half."
 
+    @property
+    def _is_steady(self) -> bool:
+        """Whether it goes one way in nearly every year."""
+        steps = np.diff(self.values[:: max(round(self.series.schedule.in_a_year or 1), 1)])
+        return bool(max(np.sum(steps > 0), np.sum(steps < 0)) > _NEARLY_ALWAYS * max(len(steps), 2))
+
+    def _spurt(self) -> Iterator[str]:
+        """Of a level that grows smoothly: the sixth of its span in which it grew far faster."""
+        growth, in_a_year = self.growth or 0, round(self.series.schedule.in_a_year or 0)
+        years = len(self.values) // (_SPURTS * max(in_a_year, 1))
+        values, span = self.series.whole_values[self.known[0] :], years * in_a_year
+        if growth <= 0 or span < 1 or years < 3 or self.values.min() <= 0:
+            return
+        rates = (values[span:] / values[:-span]) ** (1 / years) - 1
+        if self._is_steady and np.nanmax(rates, initial=0) > _FAR_FASTER * growth:
+            first = int(self.known[0] + np.nanargmax(rates))
+            start, end = map(self.series.schedule.name, (first, first + span))
+            fastest = words.percent(np.nanmax(rates))
+            yield f"In its fastest {years} years, {start} to {end}, it grew {fastest} a year."
+
     def _path(self, figures: Floats, times: list[str]) -> str:
         first, *rest = (f"{self.said(v)} {when}" for v, when in zip(figures, times, strict=True))
         ways = np.where(np.diff(figures) > 0, "up", "down")
         legs = (f"{way} to {end}" for way, end in zip(ways, rest, strict=True))
         return f"from {first} {words.listing(legs)}"
 
-    def _extremes(self, told: list[int]) -> Iterator[str]:
+    def _extremes(self, told: list[float]) -> Iterator[str]:
         """Not one that is hardly beyond a figure that is already ``told``, or is of few rows."""
         values = self.values
         ends = {"highest": int(values.argmax()), "lowest": int(values.argmin())}
@@ -179,7 +199,7 @@ class Course:
         if extremes := [
             f"{word} {' and '.join(map(self.when, tied[word]))} ({self.said(values[at])})"
             for word, at in ends.items()
-            if np.all(np.abs(values[told] - values[at]) > _NOTABLE * np.ptp(values))
+            if np.all(np.abs(np.subtract(told, values[at])) > _NOTABLE * np.ptp(values))
             if len(tied[word]) <= 1 + (self.noun != "week")
             and 2 * self._weights[at] > self._weights.mean()
         ]:
@@ -223,16 +243,16 @@ class Course:
     @property
     def growth(self) -> float | None:
         """The yearly rate that leads from one end to a far other."""
-        (first, last), in_a_year = self.ends(1), self.series.schedule.in_a_year
+        (first, last), in_a_year = self.ends(self.size), self.series.schedule.in_a_year
         if not in_a_year or min(first, last) <= 0 or self.series.measure.is_share:
             return None
-        years = np.ptp(self.known) / in_a_year
+        years = (self.known[-self.size :].mean() - self.known[: self.size].mean()) / in_a_year
         if years < 3 or max(first, last) < 2 * min(first, last):
             return None
         return float((last / first) ** (1 / years) - 1)
 
     @property
     def pace(self) -> str:
-        if (growth := self.growth) is None:
+        if (growth := self.growth) is None or not (self.size == 1 or self._is_steady):
             return ""
         return f", a {'rise' if growth > 0 else 'fall'} of {words.percent(abs(growth))} a year"

@@ -20,6 +20,7 @@ from statwright.reports.factors import (
     MOST_FACTORS,
     MOST_IN_DESIGN,
     fills_blocks,
+    is_balanced_in,
     is_block,
     is_laid_out,
     is_nested,
@@ -48,7 +49,10 @@ class FactorTest:
         """Only what was settled beforehand is held: blocks, other factors and first values."""
         others = [n for n in others if n != name and not is_nested(rows, n, [name])]
         others += units_across(table, name, rows)
-        laid_out = [n for n in others if is_laid_out(table, n)] * (len(others) < MOST_IN_DESIGN)
+        laid_out = [n for n in others if is_laid_out(table, n)]
+        many = (n for n in others if n not in laid_out and is_balanced_in(rows, name, n))
+        laid_out += (n for n in many if _ROWS_EACH * len(table.tally(n)) <= table.n)
+        laid_out *= len(others) < MOST_IN_DESIGN
         held = list(dict.fromkeys([*laid_out, *filter(is_earlier, others)]))[:MOST_IN_DESIGN]
         if not held or table.column(target).type != "number":
             return None

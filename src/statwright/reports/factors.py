@@ -63,7 +63,7 @@ def fills_blocks(rows: ReportRows, name: str, others: Sequence[str]) -> bool:
     own = seen.grouping(name)
     blocks = (n for n in others if n in seen.columns and _BLOCKS.fullmatch(words.words_of(n)))
     return unit_hint(name) != "individual" and any(
-        block.count > 1 and own.count * block.count == own.crossed(block).count == seen.n_cases
+        block.count > 1 and own.count * block.count == seen.n_cases and own.meets(block)
         for block in map(seen.grouping, blocks)
     )
 
@@ -76,9 +76,16 @@ def units_across(table: Table, name: str, rows: ReportRows) -> list[str]:
         unit
         for unit in units
         if table.column(unit).is_labelled and is_laid_out(table, unit)
-        if (own := seen.grouping(unit)).crossed(seen.grouping(name)).count
-        == own.count * seen.grouping(name).count
+        if seen.grouping(unit).meets(seen.grouping(name))
     ]
+
+
+def is_balanced_in(rows: ReportRows, name: str, other: str) -> bool:
+    """Whether every combination of two columns has just as many rows, however many there are."""
+    if not {name, other} <= {*rows.sample.columns}:
+        return False
+    first, second = map(rows.sample.grouping, (name, other))
+    return first.meets(second) and not np.ptp(first.crossed(second).sizes)
 
 
 def is_nested(rows: ReportRows, name: str, others: Sequence[str]) -> bool:

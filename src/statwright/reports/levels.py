@@ -60,6 +60,8 @@ def level_of(table: Table, name: str, weights: str | None = None, *, is_brief: b
             count = f" ({shares[code] * tally.n:,.0f})" * (not weights)
             share = words.percent(shares[code], int(not 0.1 < shares[code] < 0.9))
             return f"{lead}{share} of {rows}{count} have {name} = {words.shortened(label)}."
+        if len(tally) > _MOST_LABELS and not (weights or np.ptp(tally.counts)):
+            return f"{name} has {len(tally):,} values, each with {tally.counts[0]:,.0f} of {rows}."
         is_in_order = column.type == "ordinal" and len(shares) <= _MOST_LABELS
         codes = [*shares] if is_in_order else sorted(shares, key=lambda code: -shares[code])
         first, *rest = (

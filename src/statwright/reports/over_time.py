@@ -248,7 +248,8 @@ def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:
     def is_wide(one: Season) -> bool:
         return bool(np.ptp(one.effects) > min(slight / 2, abs(one.level) / 20))
 
-    has_break = any(one.p_value < _CLEAR and is_large(one) for one in pattern.breaks)
+    large = tuple(filter(is_large, pattern.breaks))
+    has_break = any(one.p_value < _CLEAR for one in large)
     # After a turn, the break's own sentence has the slope.
     is_drift_whole = (has_break and pattern.drift.since is None) or not pattern.breaks
     unusual = (one for one in pattern.unusual if abs(one.value - one.expected) > 2 * slight)
@@ -257,7 +258,7 @@ def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:
         # A trend apart from a break that is not told would not be the series' own.
         drift=pattern.drift if is_drift_whole else replace(pattern.drift, p_value=1.0),
         seasons=tuple(one for one in pattern.seasons if one.p_value < _CLEAR and is_wide(one)),
-        breaks=pattern.breaks if has_break else (),
+        breaks=large if has_break else (),
         unusual=tuple(one for one in unusual if one.p_value < _CLEAR and with_unusual),
         turn=None,
     )

@@ -178,7 +178,8 @@ def _of_shape(profile: Profile) -> str:
     if is_numbered or min(len(equals(low)), len(equals(high))) > _MOST_TIED:
         return _between(profile)
     if (fewest := min(low.n, high.n)) < FEWEST_SHOWN:
-        thin = f", though one of those has only {fewest} rows"
+        which = "each" if low.n == high.n else "one"
+        thin = f", though {which} of those has only {fewest} rows"
     return f"{subject} runs from {with_equals(low, name)}, up to {with_equals(high)}{thin}."
 
 
@@ -300,4 +301,4 @@ def further_links(target: str, signs: Mapping[str, float], ways: Sequence[str] =
         if (names := [name for name, own in signs.items() if np.sign(own) == sign])
     ]
     said = ", and ".join(clauses) if len(clauses) < 3 else "; ".join(clauses)
-    return f"{target} is also {said[3:]}." if said.startswith("is ") else f"{target} also {said}."
+    return f"{target} also {said}."

@@ -31,7 +31,8 @@ from statwright.table.events import event_of
 from statwright.table.table import Table
 
 Shape = Literal["rises", "falls", "cliff", "peak", "dip", "uneven"]
-_MANY_VALUES, _LONG, _Z = 20, 20_000, 1.96
+_MANY_VALUES, _LONG, _Z, _BEYOND_MANY = 20, 20_000, 1.96, 3.5
+_FAIR, _SOLID = 10, 30
 _LEAST_SIDE, _STEADY, MOST_LISTED = 0.07, 0.7, 6
 # A chi-square on 3 degrees of freedom passes this once in a hundred times.
 _PLAIN_TURN = 11.3
@@ -132,9 +133,10 @@ class Profile:
         points = [p for p in self.points if self.is_ordered or not self._says_nothing(p.label)]
         points = points if len(points) > 1 else self.points
         fewest = fewest_compared([point.n for point in points], of_shares=self.kind == "share")
-        return (
-            points if len(points) < 3 or self.is_ordered else [p for p in points if p.n >= fewest]
-        )
+        if len(points) < 3 or self.is_ordered:
+            return points
+        points = [point for point in points if point.n >= fewest]
+        return _without_flukes(points) if len(points) > _MANY_VALUES else points
 
     def _says_nothing(self, label: str) -> bool:
         """A label such as "No internet service" says why several columns have no answer."""
@@ -340,11 +342,29 @@ def _with_medians(
 
 def fewest_compared(sizes: Sequence[float], *, of_shares: bool) -> float:
     """The rows that a group needs, to be told as an extreme among groups of these sizes."""
-    enough = 30 if of_shares else 10
+    enough = _SOLID if of_shares else _FAIR
     solid = [size for size in sizes if size >= enough]
     if len(solid) > MOST_LISTED and 2 * sum(solid) > sum(sizes):
         return enough
+    # Among many groups of a few rows, some share is sure to be 0 or 100%.
+    if of_shares and len(sizes) > _MANY_VALUES and sum(size >= _FAIR for size in sizes) > 2:
+        return _FAIR
     return min(enough, float(np.median(sizes or [0])) / 3)
+
+
+def _without_flukes(points: list[ProfilePoint]) -> list[ProfilePoint]:
+    """Among many groups, chance or one odd row puts some small one furthest out."""
+    solid = [point for point in points if point.n >= _SOLID]
+    if len(solid) <= MOST_LISTED:
+        return points
+    low, middle, high = np.quantile([point.value for point in solid], [0, 0.5, 1])
+    spread = np.median([point.std_error * point.n**0.5 for point in solid])
+    return [
+        p
+        for p in points
+        if low <= p.value <= high
+        or abs(p.value - middle) > max(_Z * p.std_error, _BEYOND_MANY * spread / p.n**0.5)
+    ]
 
 
 def _left_by(x: Floats, y: Floats, sizes: Floats) -> float:

@@ -420,8 +420,7 @@ def _is_rare(groups: RowGroups) -> bool:
 
 def _are_crossed(first: RowGroups, second: RowGroups) -> bool:
     sizes = first.crossed(second).sizes
-    is_full = len(sizes) == first.count * second.count
-    return is_full and sizes.max() <= 1.1 * sizes.min() + (sizes.min() > 3)
+    return first.meets(second) and sizes.max() <= 1.1 * sizes.min() + (sizes.min() > 3)
 
 
 def _is_cyclic(groups: RowGroups) -> bool:

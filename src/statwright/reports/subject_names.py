@@ -41,10 +41,11 @@ _HINTS = {
     "calories abund/ance emission/s attendance absences articles publications "
     "quality injured flux deposit premium enrolled enrollment purchases rentals "
     "downloads views signups engagement productivity anxiety stress efficiency recurrence "
-    "likert votes gross boxoffice mag/nitude",
+    "pollution aqi graduation likert votes gross boxoffice mag/nitude",
     "possible": f"{_LESSER_AMOUNTS} total status class value rating rate weight wt mass volume gdp "
     "unemploy/ed/ment invest/ment balance grade test risk direction performance percent pct "
-    "prob/ability overall points annual number hours diff/erence change speed",
+    "prob/ability overall points annual number hours diff/erence change speed "
+    "diabetes hypertension highbp stroke cancer",
 }
 _TREATMENTS = (
     "treat/ment/ed trt tx rx arm intervention condition drug therapy diet dose group grp train"
@@ -63,6 +64,7 @@ _BARE = str.maketrans("", "", "aeiou")
 _BOUNDS = "hi lo lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci"
 _ERRORS = "se stderr/or standarderror moe marginoferror prse"
 _QUANTILE = re.compile(r"\bp(25|75|\d\dth)\b|percentile|quartile")
+_PARTICLES = re.compile(r"pm[ _]?(10|2[._,]?5)", re.IGNORECASE)
 _NOT_GIVEN = "age blood ethnic income prior previous"
 _BASES = (
     "n m total tot size trial/s tested exposed sampled examined attempts atrisk holders exposure "
@@ -201,7 +203,7 @@ def hints_in(name: str, names: Collection[str] = ()) -> dict[str, float]:
     rivals = {"z", "y2", "y"} - {name.lower()}
     if re.fullmatch("[yY]1?", name) and not rivals & {other.lower() for other in names}:
         return {"outcome": 1.0}
-    if spoken == "r" and {"n", "m"} & {*names}:
+    if (spoken == "r" and {"n", "m"} & {*names}) or _PARTICLES.match(name):
         return {"likely": 1.0}
     is_short = len(spoken) > 3 and not is_setting(name)
     found = {

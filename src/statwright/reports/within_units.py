@@ -12,7 +12,7 @@ from statwright.numerics.association import rough_sign_test
 from statwright.reports.rows import ReportRows
 
 _FEWEST_UNITS, _CLEAR, _MOSTLY = 10, 0.001, 0.7
-_ONE_SIDED = 1.645
+_ONE_SIDED, _PLAIN = 1.645, 6
 
 
 def own_slopes(rows: ReportRows, name: str, time: str) -> tuple[int, int]:
@@ -56,16 +56,19 @@ def agree_in_each(rows: ReportRows, name: str, other: str, way: float) -> bool:
     """Whether the changes go that way in every one of a few series, each taken alone.
 
     A link's own test can miss that: it holds shared swings fixed, and has few degrees of freedom.
+    A single series must show it far more plainly.
     """
     seen, axis = rows.sample, rows.roles.time
-    if not (axis and axis.within and {*axis.within} <= {*seen.columns}) or seen.n < seen.n_cases:
+    if not (axis and {*axis.within} <= {*seen.columns}) or seen.n < seen.n_cases:
         return False
-    series = reduce(RowGroups.crossed, map(seen.grouping, axis.within))
+    whole = RowGroups.of(np.zeros(seen.n))
+    series = reduce(RowGroups.crossed, map(seen.grouping, axis.within), whole)
+    least = _ONE_SIDED if axis.within else _PLAIN
     order = np.argsort(axis.clock.read([seen.series[column] for column in axis.columns]))
 
     def agrees(code: int) -> bool:
         steps = [np.diff(seen.cells(n)[order[series.codes[order] == code]]) for n in (name, other)]
         n = np.sum(~np.isnan(sum(steps)))
-        return bool(n > 2 and way * rank_correlations(steps)[0, 1] * np.sqrt(n - 1) > _ONE_SIDED)
+        return bool(n > 2 and way * rank_correlations(steps)[0, 1] * np.sqrt(n - 1) > least)
 
-    return 2 < series.count < _FEWEST_UNITS and all(map(agrees, range(series.count)))
+    return series.count in (1, *range(3, _FEWEST_UNITS)) and all(map(agrees, range(series.count)))

@@ -142,7 +142,8 @@ def _slack(kind: RuleKind, values: Floats, step: float) -> Floats:
     sizes = np.abs(values)
     if step == 1:
         return np.minimum(0.5, 0.005 * sizes) if kind == "product" else 0 * sizes
-    return step / 2 + (1e-7 if step else 1e-4) * sizes
+    # A figure may have been rounded twice, as 0.346 is to 0.35 and then to 0.4.
+    return 0.55 * step + (1e-7 if step else 1e-4) * sizes
 
 
 def _misses(rule: ColumnRule, numbers: Numbers, steps: Mapping[str, float]) -> tuple[Flags, Flags]:

@@ -19,9 +19,10 @@ _LEVELS = (
     "|height|weight|bmi|gpa|iq|mpg|ph|(close|open|high|low)(?!s)"
 )
 _STOCKS = (
-    "pop(ulation)?|inhabitant|resident|refugee|(un)?employ(ed|ment|ee)?|head ?count|staff|fte"
-    "|workforce|inventory|stock|on hand|backlog|listing|debt|asset|liabilities|equity|reserve"
-    "|capital|outstanding|subscriber|member|follower|enrol+ment|active|mrr|arr|capacity"
+    "pop(ulation)?|inhabitant|resident|refugee|people|(un)?employ(ed|ment|ee)?|head ?count"
+    "|staff|fte|workforce|inventory|stock|on hand|backlog|listing|debt|asset|liabilities"
+    "|equity|reserve|capital|outstanding|subscriber|member|follower|enrol+ment|active|mrr|arr"
+    "|capacity"
 )
 _MAYBE_SHARES = (
     "discount|margin|markup|commission|tax|vat|interest|yield|return|growth|change|conversion|churn"

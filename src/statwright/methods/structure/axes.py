@@ -270,7 +270,9 @@ def _several_series(
     keys = [name for name, count in levels.items() if 2 <= count <= glimpse.n_cases / 3]
     keys = [name for name in keys if glimpse.grouping(name).n >= 0.95 * glimpse.n]
     for size in (1, 2, 3):
-        joined = [name for name in keys if size == 1 or not _is_mere_number(glimpse, name)]
+        joined = [
+            n for n in keys if size == 1 or not _is_mere_number(glimpse, n) or _is_sex_or_age(n)
+        ]
         for within in combinations(joined, size):
             if not 0.7 * rows_each <= prod(levels[name] for name in within) <= 5 * rows_each:
                 continue
@@ -287,6 +289,11 @@ def _several_series(
 def _is_mere_number(glimpse: Glimpse, name: str) -> bool:
     is_number = glimpse.columns[name].type == "number"
     return is_number and hints.unit_hint(name) in ("none", "category")
+
+
+def _is_sex_or_age(name: str) -> bool:
+    """Official figures are given by these, often as numbers."""
+    return hints.is_inborn(name) or name.lower() == "age"
 
 
 def _uneven_series(

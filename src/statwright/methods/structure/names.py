@@ -35,7 +35,7 @@ _CATEGORIES = (
     "parameter param indicator question reason cause diagnosis purpose channel source segment "
     "color colour size age income count number num n total amount price quantity qty weight "
     "height length temp temperature zip postcode postal gender sex marital method genre band "
-    "ratio rate share percent hrs"
+    "ratio rate share percent hrs centroid pixel coord coordinate"
 )
 _OCCASIONS = (
     "visit time timepoint wave session occasion period year yr month week wk day date trial "

@@ -93,6 +93,8 @@ def from_numbers(values: Cells, rules: ColumnRules) -> Reading | None:
         days, what = numbers.map(_from_day_numbers), "a spreadsheet's day numbers as dates"
     elif digits := exact.all() and next((n for n in _DIGITS if between(*_digit_span(n))), None):
         days, what = whole.map(partial(_from_digits, digits)), "digits as dates"
+    elif exact.all() and between(*_digit_span(6)) and _are_months(whole, rules):
+        days, what = whole.map(lambda own: _from_digits(8, own * 100 + 1)), "digits as months"
     elif unit := _unit_since_1970(numbers, rules):
         days, what = numbers.map(partial(_from_1970, unit)), "the time since 1970 as dates"
     elif rules.kind == "date" and exact.all() and between(1000, 2999):
@@ -110,6 +112,16 @@ def from_numbers(values: Cells, rules: ColumnRules) -> Reading | None:
     remedy = f"{read_option('types', {Blank('NAME'): 'number'})} keeps them."
     habit = Habit("date_format", what, remedy, rules.name, count, example)
     return Reading(days, habits=(habit,))
+
+
+def _are_months(numbers: Cells, rules: ColumnRules) -> bool:
+    """200105 may also be a week, or 5 January 2020 unless others beside it make that unlikely."""
+    if "week" in words_of(rules.name):
+        return False
+    middles = numbers.map(lambda own: own // 100 % 100)
+    first, last = middles.ends()
+    is_long = len(numbers.distinct()) > _DAYS_OF_ANY_MONTH
+    return rules.kind == "date" or first < 1 or last > 12 or is_long
 
 
 def are_milliseconds(values: Cells, name: str) -> bool:

@@ -97,7 +97,7 @@ def _of_follow_up(
         longer = {
             o.column: k.higher for o, k in zip(pairs, table.map_together(tell, pairs), strict=True)
         }
-        points.append(point(_of_the_rest(target, rest, longer), _SURVIVAL))
+        points.append(point(_of_the_rest(rest, longer), _SURVIVAL))
     elif found and not (clear or held) and len(told) < len(found):
         tried = words.counted(len(found), "column")
         points.append(point(f"Of {tried} tried, none goes clearly with {target}.", _SURVIVAL))
@@ -106,14 +106,14 @@ def _of_follow_up(
     return points, Section("Survival", tuple(blocks), anchor=_SURVIVAL, page_only=True)
 
 
-def _of_the_rest(target: str, found: Sequence[Association], longer: Mapping[str, str]) -> str:
+def _of_the_rest(found: Sequence[Association], longer: Mapping[str, str]) -> str:
     """Nothing rises with a flag, so each is told by its value that lasts ``longer``."""
     rest = {o.column: o.is_ordered * o.pair.estimate for o in found if not longer.get(o.column)}
-    ways = "is longer with higher", "is shorter with higher", "varies with"
-    said = [further_links(target, rest, ways)] if rest else []
+    ways = "comes later with higher", "comes sooner with higher", "depends on"
+    said = [further_links("The event", rest, ways)] if rest else []
     if flags := [f"{name} is {words.shortened(label)}" for name, label in longer.items() if label]:
-        lead = "It is" if rest else f"{target} is also"
-        said.append(f"{lead} longer where {words.listing(flags, last='or')}.")
+        lead = "It" if rest else "The event also"
+        said.append(f"{lead} comes later where {words.listing(flags, last='or')}.")
     return " ".join(said)
 
 

@@ -32,7 +32,10 @@ def of_further_links(
         else:
             sign = leaning(table, rows.sample, name, pair)
             signs[with_tightness(other, pair) if sign and other == first else other] = sign
-    said = [further_links(subject, signs)] if signs else []
+    called = subject
+    if all(pair.measure == "changes" for pair in pairs.values()):
+        called = f"In the short run, {subject.replace('The share', 'the share', 1)}"
+    said = [further_links(called, signs)] if signs else []
     if higher:
         lead = "It is" if signs else f"{subject} is also"
         said.append(f"{lead} higher {_in_which(higher)}.")

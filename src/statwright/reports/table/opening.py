@@ -171,8 +171,8 @@ def _story(table: Table, rows: ReportRows, focus: Focus, found: PairSearch) -> C
         others = [other for other in focus.measured if other not in focus.twins or rows.roles.time]
         others = [n for n in others if not (rows.roles.time and n in rows.built.stand_ins)]
         others.sort(key=lambda other: other not in focus.rivals or not rows.roles.time)
-        linked = [*found.own, *(twin for twin in focus.twins if twin in others)]
-        return ColumnStory.of(focus.with_events(table), focus.subject.name, rows, linked, others)
+        events = focus.with_events(table)
+        return ColumnStory.of(events, focus.subject.name, rows, list(found.own), others)
     if focus.follow_up:
         from statwright.reports.table.durations import of_duration
 

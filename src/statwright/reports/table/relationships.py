@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 
+import numpy as np
+
 from statwright.core.frozen import frozen
 from statwright.core.words import words_of
 from statwright.methods.association import Relationship, guarded, relate, varies
@@ -315,7 +317,7 @@ def _unlike(
     screened: Iterable[Relationship],
     standard: _Standard,
 ) -> list[Relationship]:
-    """A few of the subject's pairs. Last come those that are undone, or with a form of itself."""
+    """A few of the subject's pairs. Last come the undone, its own forms, and tiny groups."""
     alike = {frozenset((r.x, r.y)) for r in screened if r.strength >= _ALIKE}
     built, told = standard.rows.built, list[str]()
 
@@ -326,8 +328,15 @@ def _unlike(
         is_apart &= own[name].strength < _ALIKE
         return are_kindred(name, subject) and not (is_earlier(name) or is_apart)
 
+    def is_splintered(name: str) -> bool:
+        seen = standard.rows.sample
+        is_labelled = name in seen.columns and seen.columns[name].type == "category"
+        sizes = seen.grouping(name).sizes if is_labelled and seen.n == seen.n_cases else np.zeros(0)
+        return len(sizes) > _MOST_MODELLED and bool(np.median(sizes) <= 2)
+
     def standing(name: str) -> tuple[bool, bool]:
-        return name not in standard.focus.factors, own[name] in undone or is_itself(name)
+        is_last = own[name] in undone or is_itself(name) or is_splintered(name)
+        return name not in standard.focus.factors, is_last
 
     for name in sorted(own, key=standing):
         if told and is_itself(name):

@@ -1,6 +1,7 @@
 """What the search among pairs cannot see: a bend, a measure in several columns, and arrivals."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -142,6 +143,11 @@ def of_shares(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
     answers = max(alike, key=lambda own: len(alike[own]), default=())
     names = alike.get(answers, [])
     if len(names) < max(_MOST_LISTED, 0.7 * len(focus.measured)) or rows.roles.weights:
+        return
+    # A flag that leads the table may be what a numbered family of others is to explain.
+    stem, size = Counter(name[:4] for name in names).most_common(1)[0]
+    first = focus.subject.name if focus.subject else ""
+    if first == focus.measured[0] and first[:4] != stem and size > 0.7 * len(names):
         return
     counts = np.array([table.tally(name).loaded().counts for name in names])
     at = event_of(answers, [0, 1], None, "")
