@@ -186,7 +186,11 @@ def shares_within(
         Axis(by, labels=tuple(groups.parts)),
     )
     caption = _widest_gap(amounts, counts, shares)
-    chart = Chart(f"{name} by {by}", x, y, (layer,), Axis(name, labels=amounts.labels), caption)
+    numbers = [int(label) for label in amounts.labels if label.isdecimal()]
+    is_rating = len(numbers) == len(amounts.labels) and numbers == sorted(numbers)
+    is_graded = (amounts.column.type == "ordinal" or is_rating) and not amounts.pooled
+    legend = Axis(name, labels=amounts.labels, is_graded=is_graded)
+    chart = Chart(f"{name} by {by}", x, y, (layer,), legend, caption)
     return Drawing(chart, {"bars": rows}, groups.notes)
 
 

@@ -24,7 +24,7 @@ class Axis:
     """An axis or a legend. ``labels`` makes it discrete, in that order.
 
     Dates are days since 1970. ``zero`` extends a number axis to zero, ``limits`` fixes its ends,
-    and ``hidden`` leaves out its ticks and grid.
+    and ``hidden`` leaves out its ticks and grid. A legend that ``is_graded`` runs light to dark.
     """
 
     title: str = ""
@@ -33,6 +33,7 @@ class Axis:
     zero: bool = False
     limits: tuple[float, float] | None = None
     hidden: bool = False
+    is_graded: bool = False
 
 
 @frozen

@@ -15,13 +15,19 @@ _GROUPS = [
     *("#3b7fd4", "#e8823a", "#2fa58b", "#c65fa6", "#d4b02f", "#7d6bd6"),
     *("#d9534f", "#62b8e0", "#86a83c", "#9c7356", "#f0a3b5", "#8a94a1"),
 ]
+_GRADES = [
+    *("#f2dc7a", "#cdd675", "#a2cc7c", "#74bf8c", "#48ae9e", "#2f99ac"),
+    *("#3181b2", "#4568ae", "#5a4e9c"),
+]
 
 
 def tone(name: Tone, ink: str) -> str:
     return {"main": _GROUPS[0], "accent": _GROUPS[1], "muted": _GROUPS[-1], "ink": ink}[name]
 
 
-def palette(count: int) -> list[str]:
+def palette(count: int, *, graded: bool) -> list[str]:
+    if graded and 2 < count <= len(_GRADES):
+        return [_GRADES[round(at * (len(_GRADES) - 1) / (count - 1))] for at in range(count)]
     return _GROUPS[: max(count, 1)]
 
 

@@ -270,7 +270,7 @@ def _colour(layer: Layer, legend: Axis, fields: Spec, encoding: Spec) -> None:
     guide: Spec | None = None if legend.hidden else {"title": _title(legend.title, 150)}
     if "group" in fields:
         labels = [*map(_label, legend.labels)] or list(dict.fromkeys(fields["group"]))
-        scale = {"domain": labels, "range": theme.palette(len(labels))}
+        scale = {"domain": labels, "range": theme.palette(len(labels), graded=legend.is_graded)}
         guide = guide and guide | {"labelExpr": _lines_of("legend")}
         encoding["color"] = {"field": "group", "type": "nominal", "scale": scale, "legend": guide}
     elif "value" in fields and layer.mark == "text":

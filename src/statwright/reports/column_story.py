@@ -14,12 +14,12 @@ from statwright.core.frozen import frozen
 from statwright.methods.association import can_cross, relate
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import earlier_form
-from statwright.methods.structure.glimpse import RowGroups
 from statwright.methods.structure.names import is_occasion
 from statwright.methods.structure.units import Unit
 from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.reports.counted import as_cases, of_margins
+from statwright.reports.hours import by_the_hour
 from statwright.reports.levels import TotalByGroup, level_of, parts_of_sum, segment_among
 from statwright.reports.named_rows import of_ends
 from statwright.reports.privacy import FEWEST_SHOWN
@@ -34,7 +34,7 @@ from statwright.reports.within_units import agree_in_each, of_own_course
 from statwright.table.table import Table
 
 _FEWEST_UNITS, _ERROR_RATE, _MOST_SAID, _LEADING_SHARE = 8, 0.005, 3, 0.1
-_IN_STEP, _SAME, _MOST_TRIED, _ONE_SCALE, _OF_A_DAY = 0.65, 0.25, 30, 10, 0.015
+_IN_STEP, _SAME, _MOST_TRIED, _ONE_SCALE = 0.65, 0.25, 30, 10
 
 
 @frozen
@@ -117,12 +117,13 @@ class ColumnStory:
                 point(contrast(Profile.of(table, name, series[0], private=private)), ANCHOR)
             )
         closing = [point(between_units(own), ANCHOR) for own in profiles if len(own.compared) > 1]
-        points += (point(said, ANCHOR) for said in _down_the_rows(table, name, rows))
+        points += (point(said) for said in _down_the_rows(table, name, rows))
         side_by_side = across_years(table, name, rows), among_series(table, alongside, rows)
         points += (point(said) for own in side_by_side if (said := " ".join(own)))
         closing[:0] = (point(said, ANCHOR) for said in of_own_course(rows, name, numbers, linked))
         closing += (point(said) for said in of_ends(table, name, rows))
-        points += (point(said, ANCHOR) for said in _by_the_hour(rows, name) if not is_summed)
+        hourly, charted = ([], []) if is_summed else by_the_hour(rows, name)
+        points, sections = [*points, *hourly], [*sections, *charted]
         if axis and not (weights or is_mixed):
             # A unit's trait that is linked is told by its own figures.
             moving = [n for n in numbers if n not in linked or rows.found.changes_in_time(n)]
@@ -218,34 +219,6 @@ def _down_the_rows(table: Table, name: str, rows: ReportRows) -> Iterator[str]:
     if said:
         went = words.listing(said[:_MOST_SAID])
         yield f"From the first tenth of the rows to the last, the mean goes {went}."
-
-
-def _by_the_hour(rows: ReportRows, name: str) -> Iterator[str]:
-    """A series goes by days at the finest, which hides a daily round."""
-    seen, clock = rows.sample, rows.clock
-    if not (clock and clock.scale == "days" and {name, *clock.columns} <= {*seen.columns}):
-        return
-    if seen.columns[name].type != "number" or rows.roles.weights:
-        return
-    moments = clock.read([seen.series[column] for column in clock.columns])
-    hours = RowGroups.of(np.floor(moments % 1 * 24 + 1e-6))
-    # Of a day or two, the hours are the series' own course, which needs no test.
-    is_short = bool(rows.roles.time and np.nanmax(moments) - np.nanmin(moments) < 3)
-    is_short &= not rows.request.private
-    solid = is_short | (hours.sizes >= max(FEWEST_SHOWN, np.median(hours.sizes) / 5))
-    if solid.sum() < _FEWEST_UNITS:
-        return
-    scores = seen.standard_scores(name)
-    share, means = 1 - np.nanvar(hours.centred(scores)), hours.means(seen.cells(name))
-    means = np.where(solid, means, np.nan)
-    is_clear = is_short or rough_tail(hours.n * share, hours.count - 1) < _ERROR_RATE / 50
-    if share > (_LEADING_SHARE if is_short else _OF_A_DAY) and is_clear:
-        column, spread = seen.columns[name], float(np.nanmax(means) - np.nanmin(means))
-        high, low = (
-            f"{hours.values[at]:.0f}:00 (about {with_unit(column, means[at], spread)})"
-            for at in (np.nanargmax(means), np.nanargmin(means))
-        )
-        yield f"Within a day, {name} is highest around {high}, and lowest around {low}."
 
 
 def _in_levels(rows: ReportRows, name: str, others: Sequence[str], linked: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from statwright.engine.in_step import in_step
 from statwright.methods.association import Relationship
 from statwright.numerics.bins import without_far_tails
 from statwright.numerics.quantiles import median
+from statwright.reports.profiles import medians_compared
 from statwright.table.table import Table
 
 _MOST_GROUPS, _FEW_VALUES, _SOLID_GROUP = 12, 8, 5
@@ -65,11 +66,17 @@ def _boxes(table: Table, number: str, by: str, *, private: bool) -> Drawing:
     parts = {label: t for label, t in found.parts.items() if t.n >= _SOLID_GROUP}
     parts = parts if len(parts) > 1 else dict(found.parts)
     order, notes = list(parts), found.notes
-    if table.column(by).type == "category" or len(order) > _MOST_GROUPS:
+    if len(order) > _MOST_GROUPS:
+        middles = medians_compared(parts)
+        order = sorted(middles, key=middles.__getitem__)
+    elif table.column(by).type == "category":
         middles = dict(zip(parts, in_step(median, list(parts.values())), strict=True))
         order.sort(key=middles.__getitem__)
-    if n_small := len(found.parts) - len(parts):
-        notes += (f"Groups of under {_SOLID_GROUP} rows are not drawn.",)
+    if n_small := len(found.parts) - len(order):
+        small = (
+            "Small groups" if len(order) < len(parts) else f"Groups of under {_SOLID_GROUP} rows"
+        )
+        notes += (f"{small} are not drawn.",)
     between = {label: parts.pop(label) for label in order[_MOST_GROUPS // 2 : -_MOST_GROUPS // 2]}
     notes += (f"These are the lowest and the highest of {len(order):,} groups.",) * bool(between)
     drawn, n_unknown = (

@@ -1,7 +1,7 @@
 """A target's typical value in each group or bin of another column, and the shape that they make."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from math import isclose
 from typing import Any, Literal
@@ -135,8 +135,7 @@ class Profile:
         fewest = fewest_compared([point.n for point in points], of_shares=self.kind == "share")
         if len(points) < 3 or self.is_ordered:
             return points
-        points = [point for point in points if point.n >= fewest]
-        return _without_flukes(points) if len(points) > _MANY_VALUES else points
+        return _without_flukes([point for point in points if point.n >= fewest])
 
     def _says_nothing(self, label: str) -> bool:
         """A label such as "No internet service" says why several columns have no answer."""
@@ -352,10 +351,21 @@ def fewest_compared(sizes: Sequence[float], *, of_shares: bool) -> float:
     return min(enough, float(np.median(sizes or [0])) / 3)
 
 
+def medians_compared(parts: Mapping[str, Tally]) -> dict[str, float]:
+    """Of the groups that could be told as an extreme."""
+    fewest = fewest_compared([own.n for own in parts.values()], of_shares=False)
+    kept = {label: own for label, own in parts.items() if own.n >= fewest}
+    points = [
+        ProfilePoint(ProfileSpan(label, label), int(kept[label].n), *figures)
+        for label, figures in zip(kept, in_step(_median, list(kept.values())), strict=True)
+    ]
+    return {point.label: point.value for point in _without_flukes(points)}
+
+
 def _without_flukes(points: list[ProfilePoint]) -> list[ProfilePoint]:
     """Among many groups, chance or one odd row puts some small one furthest out."""
     solid = [point for point in points if point.n >= _SOLID]
-    if len(solid) <= MOST_LISTED:
+    if len(points) <= _MANY_VALUES or len(solid) <= MOST_LISTED:
         return points
     low, middle, high = np.quantile([point.value for point in solid], [0, 0.5, 1])
     spread = np.median([point.std_error * point.n**0.5 for point in solid])

@@ -113,7 +113,7 @@ def _scope(found: PairSearch) -> str:
     tried = words.counted(found.n_pairs, "pair")
     limit = f" Only the first {MOST_COLUMNS:,} columns were searched." * bool(found.n_unsearched)
     if not found.n_pairs:
-        return "No two columns have enough varying values to compare."
+        return "There are no two measured columns that vary enough to compare."
     if any(own.doubts for own in found.honoured.values()):
         limit += " Pairs that depend on the question above are left out."
     if not found.strongest:

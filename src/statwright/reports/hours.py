@@ -1,0 +1,51 @@
+"""A daily round, which a series hides since it goes by days at the finest."""
+
+import numpy as np
+
+from statwright.core.blocks import Section, Text
+from statwright.core.charts import Axis, Chart, Layer
+from statwright.methods.structure.glimpse import RowGroups
+from statwright.numerics.association import rough_tail
+from statwright.reports.privacy import FEWEST_SHOWN
+from statwright.reports.profile_text import with_unit
+from statwright.reports.records import point
+from statwright.reports.rows import ReportRows
+
+_ANCHOR, _FEWEST_HOURS, _CLEAR = "by-the-hour", 8, 0.0001
+# The hours' share of the variance in ranks that is worth telling, with a test and without.
+_IF_CLEAR, _IF_SHORT = 0.015, 0.1
+
+
+def by_the_hour(rows: ReportRows, name: str) -> tuple[list[Text], list[Section]]:
+    seen, clock = rows.found.glimpse, rows.clock
+    if not (clock and clock.scale == "days" and {name, *clock.columns} <= {*seen.columns}):
+        return [], []
+    if (column := seen.columns[name]).type != "number" or rows.roles.weights:
+        return [], []
+    moments = clock.read([seen.series[own] for own in clock.columns])
+    moments = np.where(np.isnan(seen.cells(name)), np.nan, moments)
+    hours = RowGroups.of(np.floor(moments % 1 * 24 + 1e-6))
+    if hours.count < _FEWEST_HOURS:
+        return [], []
+    # Of a day or two, the hours are the series' own course, which needs no test.
+    is_short = bool(rows.roles.time and np.nanmax(moments) - np.nanmin(moments) < 3)
+    is_short &= not rows.request.private
+    solid = is_short | (hours.sizes >= max(FEWEST_SHOWN, np.median(hours.sizes) / 5))
+    share = 1 - np.nanvar(hours.centred(seen.standard_scores(name)))
+    is_clear = share > _IF_CLEAR and rough_tail(hours.n * share, hours.count - 1) < _CLEAR
+    if solid.sum() < _FEWEST_HOURS or not (share > _IF_SHORT if is_short else is_clear):
+        return [], []
+    times, means = hours.values[solid], hours.means(seen.cells(name))[solid]
+    high, low = (
+        f"{times[at]:.0f}:00 (about {with_unit(column, means[at], np.ptp(means))})"
+        for at in (means.argmax(), means.argmin())
+    )
+    said = f"Within a day, {name} is highest around {high}, and lowest around {low}."
+    caption = f"Each mean is from a random sample of {seen.n:,} rows. " * (seen.n < seen.n_cases)
+    caption += "Hours with few rows are left out." * (not solid.all())
+    axes = Axis("Hour of the day", "whole"), Axis(f"Mean {name}")
+    layers = Layer("line", times, means), Layer("point", times, means)
+    chart = Chart(f"{name} by the hour", *axes, layers, caption=caption.strip())
+    return [point(said, _ANCHOR)], [
+        Section("By the hour", (chart,), anchor=_ANCHOR, page_only=True)
+    ]
