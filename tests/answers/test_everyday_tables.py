@@ -293,3 +293,36 @@ def test_a_ratio_that_was_rounded_twice_is_not_broken():
     people, area = rng.integers(10**5, 10**7, 300), rng.integers(10**4, 10**5, 300)
     density = np.floor(np.floor(100 * people / area + 0.5) / 10 + 0.5) / 10
     assert "but not in" not in opening({"people": people, "area": area, "density": density})
+
+
+def test_users_who_come_back_in_a_log_are_no_fault():
+    rng = np.random.default_rng(25)
+    users = [f"U{at:05}" for at in rng.permutation([*range(1800), *range(200)])]
+    times = np.datetime64("2024-03-01T00:00", "ms") + rng.integers(0, 10**5, 2000) * 60_000
+    data = {"user_id": users, "spend": rng.exponential(9, 2000), "items": rng.integers(1, 9, 2000)}
+    assert "should have its own" in opening(data)
+    assert "should have its own" not in opening(data | {"seen": times})
+
+
+def test_series_that_are_keyed_by_an_id_are_not_averaged_together():
+    rng = np.random.default_rng(26)
+    sizes = np.repeat(10.0 ** (np.arange(9) % 6), 40)
+    data = {"date": days(40) * 9, "series_id": np.repeat([f"Series {k}" for k in "ABCDEFGHI"], 40)}
+    said = opening(data | {"value": sizes * rng.normal(1, 0.01, 360)})
+    assert "value for Series" in said
+
+
+def test_two_months_of_hourly_readings_are_followed_by_the_day():
+    hours = np.arange(24 * 60)
+    flow = np.random.default_rng(27).normal(100, 1, len(hours)) - 60 * (hours // 24 == 9)
+    times = np.datetime64("2022-03-01T00:00", "ms") + hours * 3_600_000
+    assert "lowest on 10 March 2022" in opening({"time": times, "flow": flow})
+
+
+def test_long_numbers_of_sellers_are_not_averaged():
+    rng = np.random.default_rng(28)
+    sellers, bidders = rng.integers(10**6, 10**9, 30), rng.integers(10**6, 10**9, 200)
+    data = {"Seller": rng.choice(sellers, 200), "Bidder": bidders, "Weight": rng.poisson(3, 200)}
+    said = opening(data)
+    assert "Seller averages" not in said
+    assert "Bidder averages" not in said

@@ -30,7 +30,7 @@ Code = Literal[
     # Which rows
     "filtered", "group_skipped",
     # What a row is
-    "censored", "clustered", "row_order", "survey_weights", "time_series",
+    "censored", "clustered", "counted_once", "row_order", "survey_weights", "time_series",
     # Summaries and tests
     "columns_left_out", "constant_group", "few_units", "rank_test_differs",
     "rows_dropped", "sampled", "single_unit", "skewed", "small_counts", "small_sample",

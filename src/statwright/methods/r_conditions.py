@@ -19,6 +19,8 @@ def after_choosing(selection: Selection, call: str) -> str:
         ]
     except KeyError:
         return ""
+    if keys := ", ".join(map(rcode.name, selection.distinct)):
+        lines.append(f"d <- subset(d, !duplicated(data.frame({keys})))")
     return "; ".join([*lines, call])
 
 

@@ -19,6 +19,7 @@ _KINDS = re.compile(
     r"|manufacturer|operator|product|nhood|machine|ward|line|shift|store|branch|team|lab|plant|genotype"
     r"|mode|origin|dest(ination)?|ticket)$"
 )
+_LONG_CODE = 10**6
 _CODE = re.compile(r"(^| )(id|key|zip|postcode|fips|sku|page)$|code$")
 _MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class|^case)$")
 _SERIAL = re.compile(r"(pers|int|resp|rec|record|serial) ?(no|nr|num|number)")
@@ -60,7 +61,9 @@ def _is_code(sample: Glimpse, name: str) -> bool:
     steps, sizes, hint = np.diff(sample.cells(name)), sample.grouping(name).sizes, unit_hint(name)
     is_sorted = len(values) > _FEWEST_COUNTED and np.mean(steps >= 0) > 0.98
     if hint == "individual":
-        return bool(is_sorted or 3 < np.median(sizes) >= sizes.max() / 1.5)
+        # Nobody counts millions of sellers or patients in a column that is named for one.
+        is_long = np.median(values) > _LONG_CODE
+        return bool(is_sorted or is_long or 3 < np.median(sizes) >= sizes.max() / 1.5)
     if not _MAY_BE_CODE.search(spoken) or re.match("n(um(ber)?)?( |$)|total", spoken):
         is_listed = is_sorted and len(values) == sample.n
         return hint in ("group", "place") and bool(is_listed or is_counter(sample, name))

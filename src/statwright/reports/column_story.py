@@ -122,7 +122,7 @@ class ColumnStory:
         points += (point(said) for own in side_by_side if (said := " ".join(own)))
         closing[:0] = (point(said, ANCHOR) for said in of_own_course(rows, name, numbers, linked))
         closing += (point(said) for said in of_ends(table, name, rows))
-        hourly, charted = ([], []) if is_summed else by_the_hour(rows, name)
+        hourly, charted = ([], []) if is_summed else by_the_hour(table, rows, name)
         points, sections = [*points, *hourly], [*sections, *charted]
         if axis and not (weights or is_mixed):
             # A unit's trait that is linked is told by its own figures.

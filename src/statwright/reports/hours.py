@@ -1,30 +1,39 @@
 """A daily round, which a series hides since it goes by days at the finest."""
 
+from functools import partial
+
 import numpy as np
 
+from statwright.core import words
 from statwright.core.blocks import Section, Text
 from statwright.core.charts import Axis, Chart, Layer
-from statwright.methods.structure.glimpse import RowGroups
+from statwright.methods.structure.glimpse import Glimpse, RowGroups
+from statwright.numerics.arrays import Floats
 from statwright.numerics.association import rough_tail
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import with_unit
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
+from statwright.table.table import Table
+from statwright.table.time_axis import Clock
 
-_ANCHOR, _FEWEST_HOURS, _CLEAR = "by-the-hour", 8, 0.0001
+_ANCHOR, _FEWEST_HOURS, _CLEAR, _MOST_READ = "by-the-hour", 8, 0.0001, 200_000
 # The hours' share of the variance in ranks that is worth telling, with a test and without.
 _IF_CLEAR, _IF_SHORT = 0.015, 0.1
 
 
-def by_the_hour(rows: ReportRows, name: str) -> tuple[list[Text], list[Section]]:
+def by_the_hour(table: Table, rows: ReportRows, name: str) -> tuple[list[Text], list[Section]]:
     seen, clock = rows.found.glimpse, rows.clock
     if not (clock and clock.scale == "days" and {name, *clock.columns} <= {*seen.columns}):
         return [], []
     if (column := seen.columns[name]).type != "number" or rows.roles.weights:
         return [], []
+    names = [name, *clock.columns]
+    if seen.n < table.n <= _MOST_READ and len(np.unique(_hours(seen, clock))) > _FEWEST_HOURS:
+        cases = table.cases(np.arange(table.n), names)
+        seen = Glimpse(seen.columns, dict(zip(names, cases.iter_columns(), strict=True)), table.n)
     moments = clock.read([seen.series[own] for own in clock.columns])
-    moments = np.where(np.isnan(seen.cells(name)), np.nan, moments)
-    hours = RowGroups.of(np.floor(moments % 1 * 24 + 1e-6))
+    hours = RowGroups.of(np.where(np.isnan(seen.cells(name)), np.nan, _hours(seen, clock)))
     if hours.count < _FEWEST_HOURS:
         return [], []
     # Of a day or two, the hours are the series' own course, which needs no test.
@@ -36,9 +45,10 @@ def by_the_hour(rows: ReportRows, name: str) -> tuple[list[Text], list[Section]]
     if solid.sum() < _FEWEST_HOURS or not (share > _IF_SHORT if is_short else is_clear):
         return [], []
     times, means = hours.values[solid], hours.means(seen.cells(name))[solid]
+    is_flag = seen.grouping(name).values.tolist() == [0, 1]
+    figure = words.percent if is_flag else partial(with_unit, column, spread=np.ptp(means))
     high, low = (
-        f"{times[at]:.0f}:00 (about {with_unit(column, means[at], np.ptp(means))})"
-        for at in (means.argmax(), means.argmin())
+        f"{times[at]:.0f}:00 (about {figure(means[at])})" for at in (means.argmax(), means.argmin())
     )
     said = f"Within a day, {name} is highest around {high}, and lowest around {low}."
     caption = f"Each mean is from a random sample of {seen.n:,} rows. " * (seen.n < seen.n_cases)
@@ -49,3 +59,7 @@ def by_the_hour(rows: ReportRows, name: str) -> tuple[list[Text], list[Section]]
     return [point(said, _ANCHOR)], [
         Section("By the hour", (chart,), anchor=_ANCHOR, page_only=True)
     ]
+
+
+def _hours(seen: Glimpse, clock: Clock) -> Floats:
+    return np.floor(clock.read([seen.series[own] for own in clock.columns]) % 1 * 24 + 1e-6)

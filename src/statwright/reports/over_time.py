@@ -32,13 +32,14 @@ from statwright.reports.subject_names import is_amount
 from statwright.table.periods import Period
 from statwright.table.structure import Structure
 from statwright.table.table import Table
+from statwright.table.time_axis import TimeAxis
 
 ANCHOR = "over-time"
 # For each of a trend, a season, a break and an unusual period, so that together they spend 1%.
 _CLEAR, _MOST_OTHERS, _SHORT, _LONGEST_PANEL = 0.0025, 4, 5000, 100_000
 # What is this small a part of the series' range is left to the chart.
 _SLIGHT, _MOVING, _STEADY = 0.1, 0.02, 0.9
-_FEWEST_DAYS, _SAME_PACE, _ONE_SIZE, _MONTH = 56, 0.05, 20, 31
+_FEWEST_DAYS, _SAME_PACE, _ONE_SIZE, _MONTH, _A_YEAR = 56, 0.05, 20, 31, 366
 
 
 @frozen
@@ -76,7 +77,7 @@ class OverTime:
             is_plain = column.type == "number" and not (private or weights or table.counts_in)
             if within and is_plain and table.n <= _LONGEST_PANEL:
                 panel = Panel.of(table, name, time, within, is_per_head=is_per_head)
-            request = SeriesRequest(name, time, _longer_period(table, time), statistic="mean")
+            request = SeriesRequest(name, time, _period(table, time, axis), statistic="mean")
             if panel:
                 (table, name), adds_up = panel.followed(table), panel.is_summed
                 request = replace(request, value=name)
@@ -228,11 +229,14 @@ def _by_year(table: Table, request: SeriesRequest) -> TrendFacts | None:
     return facts if is_long else None
 
 
-def _longer_period(table: Table, time: str) -> Period | None:
-    """Months, for days that are too many to follow."""
-    if table.column(time).type != "date" or table.n < MOST_PERIODS / 2:
+def _period(table: Table, time: str, axis: TimeAxis | None) -> Period | None:
+    """Months, for days that are too many to follow. Days, for a few months of hourly readings."""
+    if table.column(time).type != "date":
         return None
-    return "month" if (own := table.tally(time)).high - own.low >= MOST_PERIODS else None
+    span = (own := table.tally(time)).high - own.low
+    if axis and axis.even and axis.clock.scale == "days" and axis.step < 1 and span < _A_YEAR:
+        return "day"
+    return "month" if table.n >= MOST_PERIODS / 2 and span >= MOST_PERIODS else None
 
 
 def _clear(facts: TrendFacts, *, with_unusual: bool) -> TrendFacts:

@@ -20,7 +20,7 @@ from statwright.methods.structure import text
 from statwright.methods.structure.axes import clocks_in, running_numbers
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
-from statwright.methods.structure.honouring import Inquiry, Role, honoured
+from statwright.methods.structure.honouring import Inquiry, Role, honoured, of_units
 from statwright.methods.structure.names import (
     duration_hint,
     is_birth,
@@ -45,7 +45,7 @@ from statwright.table.structure import Structure
 from statwright.table.table import Table
 from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_years, number_in
 
-ANCHOR, _ALIKE, _MOST_ARMS, _FEWEST_SHARED = "what-a-row-is", 0.8, 8, 8
+ANCHOR, _ALIKE, _MOST_ARMS, _FEWEST_SHARED, _UNEVEN = "what-a-row-is", 0.8, 8, 8, 1.5
 LEFT_OUT = "What depends on the answer is left out, and the page says how to give it."
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
 _OF_CALENDAR = re.compile(
@@ -142,6 +142,18 @@ class ReportRows:
         scores = [self.sample.scores(name) for name in (first, second)]
         is_seen = np.sum(~np.isnan(sum(scores))) >= min(_FEWEST_SHARED, self.sample.n)
         return bool(is_seen and abs(rank_correlations(scores)[0, 1]) > least)
+
+    def of_trait(self, table: Table, name: str) -> tuple[Table, Self]:
+        """By each unit's first row, if the column is a trait of units that differ much in size.
+
+        Otherwise the later rows are worth more, for what they tell of the other columns.
+        """
+        asked = self.request
+        is_visited = any(u.occasion and name in u.constants for u in self.found.evident_units)
+        if asked.cluster or asked.time or asked.weights or asked.follow_up or not is_visited:
+            return table, self
+        units = of_units(table, self.found, [name], _UNEVEN)
+        return units, self if units is table else self.of(units, asked, name)
 
     def with_column(self, table: Table, name: str) -> Self:
         """For a column that was added to a table so short that the sample is all of it."""

@@ -256,6 +256,8 @@ class Candidates:
         fit, names = self._fit, self._names
         free = [n for n in fit if not (named.is_setting(n) or named.is_given(n))]
         own = [n for n in self._numbers if not named.is_base(n)]
+        if any(is_a_temperature(n, self.sample.columns[n].unit) for n in own):
+            own = [n for n in own if not named.has_word("pressure humidity dew/point wind", n)]
         is_number_or_pair = name in self._numbers or self._is_pair(name)
         fellows = [n for n in fit if words_of(n) == words_of(name)]
         return {

@@ -52,7 +52,9 @@ _TREATMENTS = (
     " chemo/therapy hormon/e vaccine variant randomisation randomization law policy ban reform"
     " promo/tion campaign"
 )
-_COORDINATES = "lat latitude lon long lng longitude northing easting xcoord ycoord xcoo ycoo"
+_COORDINATES = (
+    "lat latitude lon long lng longitude northing easting xcoord ycoord xcoo ycoo centroid"
+)
 _SETTINGS = (
     f"{_TREATMENTS} {_COORDINATES} block rep replicate id code zip race ethnicity "
     "region male female married marital minority black white hispanic year/s month day hour sex "
@@ -147,7 +149,8 @@ def is_base(name: str) -> bool:
 
 def names_quantities(name: str) -> bool:
     """Whether a column's labels say what each row measures, so that no mean may span them."""
-    return has_word("variable measure metric indicator parameter series analyte", name) > 0.7
+    bare = re.sub(r" (id|name|code)$", "", words_of(name))
+    return has_word("variable measure metric indicator parameter series analyte", bare) > 0.7
 
 
 def is_bound(name: str) -> bool:

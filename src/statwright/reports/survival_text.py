@@ -13,6 +13,9 @@ def survival_of(curves: Curves) -> str:
     curve, own = curves.groups[0], curves.follow_up
     share, event = words.percent(curve.n_events / curve.n, 0), f"{own.status} = {own.event}"
     said = f"{curve.n_events:,} of {curve.n:,} rows ({share}) end in the event, {event}. "
+    if own.start:
+        spells = f"{curve.n:,} rows from {own.start} to {own.duration}"
+        said = f"Of {spells}, {curve.n_events:,} end in the event, {event}. "
     known = [row for row in curve.at if not np.isnan(row["survival"])]
     if np.isnan(curve.median[0]) and known:
         time, left = with_unit(curves.column, known[-1]["time"]), known[-1]["survival"]

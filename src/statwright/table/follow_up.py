@@ -15,6 +15,7 @@ from statwright.core.lazy import lazy_pattern
 from statwright.core.spelling import Blank, option
 from statwright.numerics.arrays import Flags
 from statwright.table.column import Column
+from statwright.table.copies import once_for_each
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
@@ -96,8 +97,11 @@ class FollowUp:
         table = table.derive(column, name, lambda v: v.set((v < 0).fill_null(False), None))
         return replace(table, findings=(*table.findings, finding))
 
-    def settled(self, table: Table) -> tuple[Table, Self]:
-        """The table with sound times and a status of 1 or 0, and the event that 1 stands for."""
+    def settled(self, table: Table, unit: str | None = None) -> tuple[Table, Self]:
+        """The table with sound times and a status of 1 or 0, and the event that 1 stands for.
+
+        A ``unit``, by default the table's cluster, counts once if its rows only repeat its time.
+        """
         if len(set(self.columns)) < len(self.columns):
             raise StatwrightError("The time, the status and the start need a column each.")
         table, event = _with_events(table, self.status, self.event)
@@ -105,6 +109,8 @@ class FollowUp:
             table = _with_times(table, name)
         if self.start is not None:
             table = _after_start(table, self.start, self.duration)
+        elif unit := unit or table.structure.cluster:
+            table = once_for_each(table, unit, self.columns)
         settled = replace(self, event=event)
         return replace(table, structure=settled.among(table.structure)), settled
 

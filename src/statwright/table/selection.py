@@ -11,6 +11,8 @@ import polars as pl
 from statwright.core import words
 from statwright.core.errors import StatwrightError, suggest
 from statwright.core.findings import Finding
+from statwright.engine.frames import Frames
+from statwright.engine.hashing import kept_rows
 from statwright.engine.parted import engine_of
 from statwright.engine.parts import Parts
 from statwright.numerics.arrays import Flags
@@ -70,6 +72,17 @@ def within(table: Table, name: str, label: str) -> Table:
         columns=columns,
         selection=table.selection or Selection(table),
     )
+
+
+def firsts(table: Table, names: Sequence[str]) -> Table:
+    """Of the rows that agree in these columns, only the first."""
+
+    def keys(piece: Table) -> pl.DataFrame:
+        return piece.numbered_frame(names).select(pl.all().to_physical())
+
+    flags = kept_rows(Frames.stored(table.pieces(names).map(keys)), "first")
+    selection = replace(table.selection or Selection(table), distinct=tuple(names))
+    return replace(_taking(table, flags, ()), selection=selection)
 
 
 def places_in_file(table: Table, n: int) -> Sequence[int]:

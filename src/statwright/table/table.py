@@ -62,10 +62,14 @@ class Source:
 
 @frozen
 class Selection:
-    """The table from which some rows were chosen. What a row is shows best in the ``whole``."""
+    """The table from which some rows were chosen. What a row is shows best in the ``whole``.
+
+    Of rows that agree in the ``distinct`` columns, only the first was kept.
+    """
 
     whole: "Table"
     conditions: tuple[SqlExpression, ...] = ()
+    distinct: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,8 +7,10 @@ from typing import Literal
 
 from statwright.core.findings import Evidence
 from statwright.core.frozen import frozen
+from statwright.core.words import words_of
 from statwright.methods.census import EXAMPLES, Census, counts_the_rows
 from statwright.methods.structure.found import FoundStructure
+from statwright.methods.structure.names import unit_hint
 from statwright.table.repeated import NumberedRows, Repeated
 from statwright.table.table import Table
 
@@ -55,9 +57,18 @@ def _under_key(table: Table, key: tuple[str, ...], names: Sequence[str]) -> list
     copies = Repeats("record", key, whole)
     clashes = Repeats("key", key, records.repeats(len(key), EXAMPLES)[0])
     # Names and times pass for identifiers, and are expected to clash now and then.
-    if clashes.rows.count > max(1, table.n / 100) and not _KEY_NAME.search(key[0]):
+    is_common = clashes.rows.count > max(1, table.n / 100)
+    if is_common and not _KEY_NAME.search(key[0]):
         return []
+    # In a log, those who come back have a row for each time.
+    if is_common and len(key) == 1 and _is_a_log(table, key[0]):
+        return [copies] * bool(copies.rows.count)
     return [repeats for repeats in (copies, clashes) if repeats.rows.count]
+
+
+def _is_a_log(table: Table, key: str) -> bool:
+    timed = (name for name in table.names("date") if table.column(name).has_time)
+    return unit_hint(key) == "individual" and words_of(key) != "id" and any(timed)
 
 
 def _without_key(

@@ -31,7 +31,9 @@ def honoured_pairs(
     used = list(dict.fromkeys(name for pair in pairs for name in pair))
     outcomes = [name for name in used if name not in given]
     inquiry = replace(roles, outcomes=outcomes, predictors=[*used, *holding], settled=["status"])
-    table = honoured(table, inquiry, ask=len(pairs) == 1, found=found)
+    table = honoured(
+        table, replace(inquiry, may_drop_copies=True), ask=len(pairs) == 1, found=found
+    )
     regress = current.get().call("regress")
     cut = [one.follow_up for one in found.durations if one.follow_up.duration in used]
     for own in cut if len(named) == 2 else ():

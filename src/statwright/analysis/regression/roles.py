@@ -55,6 +55,8 @@ class RegressionRoles:
             time=None if settings.errors and settings.errors.serial else settings.time,
             weights=settings.survey_weights,
             settled=self._settled(formulas),
+            may_drop_copies=first.follow_up is None
+            and not (settings.weights or settings.trials or settings.exposure),
         )
         overruled = tuple(self._overruled(table, inquiry, first))
         table = honoured(

@@ -45,7 +45,8 @@ def pattern_sentences(
 
 def _unusual(series: TimeSeries, pattern: Pattern) -> str:
     oddest, schedule = pattern.oddest, series.schedule
-    value, expected = (text.amount(series, one) for one in (oddest.value, oddest.expected))
+    gap = oddest.value - oddest.expected
+    value, expected = (text.amount(series, one, gap) for one in (oddest.value, oddest.expected))
     name, figures = schedule.name(oddest.place), f"{value} where about {expected} was expected"
     if len(pattern.unusual) == 1:
         return f"{words.capital(name)} is unusual, with {figures}."

@@ -81,7 +81,7 @@ def _pairings(glimpse: Glimpse, duration: str) -> Iterator[tuple[int, FoundDurat
         is_lettered = len(labels) == 2 and all(len(label) == 1 for label in labels)
         if len(labels) > 2 and not (is_coded or any(map(_OF_LIFE.search, labels))):
             continue
-        is_worded = event is not None and any(map(_OF_LIFE.search, labels))
+        is_worded = sum(bool(_OF_LIFE.search(label)) for label in labels) > (event is None)
         is_plain = hint == "plain" or is_worded or (words_of(status) == "status" and is_coded)
         is_far = abs(order.index(status) - order.index(duration)) > _NEAR
         is_far &= not _OF_FOLLOW_UP.search(words_of(duration))

@@ -14,6 +14,7 @@ from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.units import Unit
 from statwright.table import survey_columns
+from statwright.table.copies import once_for_each
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
@@ -27,6 +28,7 @@ class Inquiry:
 
     What the user names wins: a ``cluster``, a ``time`` or ``weights``, and a predictor that is a
     unit. The roles in ``settled`` are not looked for, since another option has spoken for them.
+    If it ``may_drop_copies``, a question that is only about the traits of units counts each once.
     """
 
     outcomes: Sequence[str]
@@ -35,6 +37,7 @@ class Inquiry:
     time: str | None = None
     weights: str | None = None
     settled: Sequence[Role] = ()
+    may_drop_copies: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -58,6 +61,9 @@ def honoured(
         raise StatwrightError(f"{name} cannot be both the outcome and what says what a row is.")
     if found is None or not {*inquiry.columns, *named} <= {*found.glimpse.columns}:
         found = find_structure(table, [*inquiry.columns, *named])
+    is_free = inquiry.may_drop_copies and not (named or "cluster" in inquiry.settled)
+    if is_free and (units := of_units(table, found, inquiry.columns)) is not table:
+        table, found = units, find_structure(units, inquiry.columns)
     roles, findings = table.structure, list[Finding]()
     for settle in (_weights, _cluster, _time, _duration):
         roles, own = settle(table, found, inquiry, roles)
@@ -75,6 +81,27 @@ def honoured(
         table = table.as_numbers(roles.weights, purpose=f"use it for {option('survey_weights')}")
     read = (f for f in table.findings if not (roles.weights and f.code == "survey_design"))
     return replace(table, structure=roles, findings=(*findings, *read))
+
+
+def of_units(
+    table: Table, found: FoundStructure, columns: Sequence[str], uneven: float = 1
+) -> Table:
+    """A row for each individual, if these are traits and one has over ``uneven`` times its share.
+
+    A group's trait, such as a household's income, may well be meant for each of its members.
+    """
+    if table.structure.is_plain and not found.weights:
+        for unit in (
+            u for u in found.evident_units if u.hint == "individual" and not u.numbered_in
+        ):
+            if {*columns} <= {*unit.constants} and _unevenness(table, unit.column) > uneven:
+                return once_for_each(table, unit.column, columns)
+    return table
+
+
+def _unevenness(table: Table, unit: str) -> float:
+    own = table.distinct(unit, 1)
+    return own.n_distinct * own.commonest[0][1] / own.n
 
 
 def _weights(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Structure) -> Settled:

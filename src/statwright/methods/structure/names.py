@@ -13,7 +13,8 @@ _INDIVIDUALS = (
     "respondent child kid pupil student user customer client member employee worker player "
     "athlete rater judge observer reader speaker author artist volunteer donor driver animal "
     "rat mouse chick dog cow calf pig sheep horse bird fish rabbit monkey plant tree specimen "
-    "contestant competitor examinee applicant pollster proband teilnehmer sujet sujeto paciente"
+    "seller bidder contestant competitor examinee applicant pollster proband teilnehmer sujet "
+    "sujeto paciente"
 )
 _GROUPS = (
     "school classroom teacher instructor clinic hospital center centre site ward practice doctor "
@@ -85,6 +86,7 @@ _DURATION = re.compile(
     "(fu|[dfs]|surv|survival( in)?|follow ?up( in)?|event|failure|life|obs|observ(ed|ation)|os"
     "|pfs|dfs|rfs|efs|study)? ?(times?|duration|dur|days?|weeks?|months?|years|cycles)"
     "( (in )?(days|weeks|months|years))?|len(gth)?( of)? ?(fol|fu|follow ?up)"
+    "|time (between|from) .* (last (observation|contact|follow ?up|visit)|death)( .*)?"
     "|t|tt[a-z]|t?stop|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs|dfs|rfs|lifespan"
     "|(time|days|weeks|months|years) (to|until|till|survived|observed|followed|in study)"
     "(?! (end|expir|renew|matur|deadline|next|go))( .*)?"

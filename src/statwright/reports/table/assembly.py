@@ -23,7 +23,8 @@ from statwright.numerics.tally import Tally
 from statwright.reports import built, privacy
 from statwright.reports.bare_findings import without_examples
 from statwright.reports.factors import layout_of
-from statwright.reports.records import ReportRequest, ReportResult
+from statwright.reports.records import ReportRequest, ReportResult, point
+from statwright.reports.rows import ReportRows
 from statwright.reports.table import ahead, makeup, opening, relationships_text, trust
 from statwright.reports.table import gaps as missing
 from statwright.reports.table.cards import card, measures
@@ -44,7 +45,7 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     focus = Focus.of(shown, rows)
     # Each part has stretches that use one core, so they run side by side.
     parts: list[Callable[[], Any]] = [
-        partial(opening.Contents.of, shown, rows, focus),
+        partial(_contents, shown, rows, focus),
         partial(_columns, table, shown, private),
         partial(audit_findings, read, rows.found),
         lambda: [] if private else [_rows(table)],
@@ -131,6 +132,16 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
         notes=[note for note in notes if note],
         inputs=table.source.paths,
     )
+
+
+def _contents(table: Table, rows: ReportRows, focus: Focus) -> opening.Contents:
+    units, own = rows.of_trait(table, focus.subject.name) if focus.subject else (table, rows)
+    if units is table:
+        return opening.Contents.of(table, rows, focus)
+    once = point(units.findings[0].message)
+    units = privacy.without_rare_labels(units) if rows.request.private else units
+    contents = opening.Contents.of(units, own, focus.varying_in(units))
+    return replace(contents, main=[once, *contents.main])
 
 
 def _columns(

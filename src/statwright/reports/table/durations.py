@@ -22,7 +22,7 @@ from statwright.table.table import Table
 
 _MOST_TRIED, _MOST_TOLD, _ERROR_RATE, _FOR_A_TREATMENT = 30, 4, 0.025, 0.01
 _MOST_PLANNED, _MOST_ARMS = 2, 8
-_SURVIVAL = "survival"
+_SURVIVAL, _OF_ROWS = "survival", ("no_time_at_risk", "counted_once")
 
 
 def of_duration(
@@ -58,7 +58,7 @@ def _of_follow_up(
     table: Table, rows: ReportRows, focus: Focus, own: FollowUp
 ) -> tuple[list[Text], Section]:
     private, target, built = rows.request.private, own.duration, rows.built
-    table, settled = own.settled(own.without_negative_times(table))
+    table, settled = own.settled(own.without_negative_times(table), rows.roles.cluster)
     names = [n for n in focus.measured if not (built.ties(n, own.status) or built.ties(n, target))]
     # What only some rows have, such as the year of a relapse, is mostly known only later.
     later = {rule.column for rule in built.rules if rule.detail == "empty"}
@@ -80,7 +80,7 @@ def _of_follow_up(
     told = [*asked, *clear] if focus.factors else [*clear, *asked]
     held = held_back(found)
     told = _unlike(rows, [*told, *held])
-    left_out = (f.message for f in table.findings if f.code == "no_time_at_risk" and not own.start)
+    left_out = (f.message for f in table.findings if f.code in _OF_ROWS and not own.start)
     points = [point(" ".join([survival_of(curves), *left_out]), _SURVIVAL)]
     cards = list[Block]()
 

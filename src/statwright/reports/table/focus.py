@@ -83,6 +83,7 @@ class Focus:
         if found.watches:
             # Of several endings, the latest is the last word, as death is after a relapse.
             last = max(found.watches, key=lambda own: np.nanmean(found.glimpse.cells(own.duration)))
+            last = next((own for own in found.watches if own.start), last)
             return cls(measured, factors, follow_up=last)
         likeliest = candidates_of(table, rows, fit).likeliest()
         subject, others = next(iter(likeliest), None), likeliest[1:]
@@ -150,6 +151,15 @@ class Focus:
         odds = _rivals(table, rows, subject, apart * bool(len(twins) < 2 or rows.roles.time))
         is_open = max(odds.values(), default=0) >= _NEARLY_AS_LIKELY and not rows.roles.time
         return cls(measured, factors, None, None, subject, [*odds], is_open, twins, rate, takings)
+
+    def varying_in(self, table: Table) -> Self:
+        """For some of the rows, in which a visit's number may be always the same."""
+        kept = (
+            [name for name in own if varies(table.tally(name))]
+            for own in (self.measured, self.factors, self.rivals)
+        )
+        measured, factors, rivals = kept
+        return replace(self, measured=measured, factors=factors, rivals=rivals)
 
     def by_fate(self, table: Table) -> Table:
         """A status of several labels as whether a case met its one end, if under half did."""

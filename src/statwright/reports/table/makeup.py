@@ -39,7 +39,8 @@ def of_labels(table: Table, rows: ReportRows, focus: Focus, told: Container[str]
     labelled = (n for n in focus.measured if table.column(n).is_labelled and n not in told)
     most = _MOST_LABELS if focus.subject else table.n / 5
     few = (name for name in labelled if 1 < len(table.tally(name)) <= most)
-    few = (n for n in few if table.tally(n).commonest.count > _LEAST_SHARE * table.n)
+    least = _LEAST_SHARE * table.n * (not table.counts_in)
+    few = (n for n in few if table.tally(n).commonest.count > least)
     free = [n for n in few if not is_laid_out(table, n) and n not in rows.built.stand_ins]
     for name in free[:_MOST_TOLD] if table.n >= _FEWEST_ROWS else ():
         yield point(level_of(table, name, rows.roles.weights), anchor_of(table, name))

@@ -81,7 +81,9 @@ def of_the_rest(
             clause = found.undone[pair].clause
             yield point(f"The link between {pair.x} and {pair.y} {clause}.", "reversal-1")
     # Among a few units, even a close link may fall short.
-    is_open = rows.roles.cluster or any(own.doubts for own in found.honoured.values())
+    is_open = (
+        rows.roles.cluster or found.near_miss or any(own.doubts for own in found.honoured.values())
+    )
     # Neither columns that are tied by a rule, nor a time that was left out, have been tried.
     is_untried = rows.built.rules or leaves_out_time(rows, focus)
     if found.n_pairs and not (

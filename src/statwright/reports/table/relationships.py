@@ -47,7 +47,8 @@ class PairSearch:
     Under a structure, ``honoured`` has the roles under which each pair was tested, by its columns.
     Of the subject's ``own`` pairs, those to be ``told`` are unlike each other, and come first among
     the charted. The first of each rival's pairs follows. The factors that are ``unclear`` have
-    their rough p-values, as has the closest column if few are clear.
+    their rough p-values, as has the closest column if few are clear. It is a ``near_miss`` if
+    some pair is all but clear, allowing for their number.
     """
 
     strongest: list[Relationship]
@@ -61,6 +62,7 @@ class PairSearch:
     told: list[Relationship]
     unclear: dict[str, float]
     of_rivals: dict[str, dict[str, Relationship]]
+    near_miss: bool
 
     @property
     def rivals_firsts(self) -> list[Relationship]:
@@ -249,6 +251,7 @@ def search(table: Table, rows: ReportRows, focus: Focus) -> PairSearch:
         told,
         unclear,
         of_rivals,
+        any(pair.chance * len(screened) < 2 * _ERROR_RATE for pair in standard.in_order(tested)),
     )
 
 

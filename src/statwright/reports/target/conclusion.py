@@ -16,6 +16,7 @@ _CLOSELY = 0.8
 def conclusion(evidence: TargetEvidence) -> str:
     links = "" if evidence.story.counts_cases else _links(evidence)
     said = [evidence.story.level, _set_aside(evidence), links, evidence.rows.statement]
+    said += (f.message for f in evidence.table.findings if f.code == "counted_once")
     said.append(evidence.layout)
     return " ".join(filter(None, said))
 
@@ -59,7 +60,10 @@ def _links(evidence: TargetEvidence) -> str:
     if is_told and not supported:
         names = {one.column for one in evidence.distinct if not is_occasion(one.column)}
         axis = evidence.rows.roles.time
-        is_quiet = axis and not axis.within and names <= {*evidence.quiet}
+        is_quiet = names <= {*evidence.quiet} or (
+            len(names) > _FEW_COLUMNS and not evidence.story.closing
+        )
+        is_quiet = is_quiet and bool(axis and not axis.within)
         if not names or ((axis or evidence.story.is_over_time) and not is_quiet):
             return ""
     if not tried:

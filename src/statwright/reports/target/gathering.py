@@ -64,8 +64,9 @@ _UNANSWERED = "Left out, since it depends on the answer to the question in the o
 
 def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     rows = ReportRows.of(table, request, target)
-    problems = audit_findings(table, rows.found)
-    read, table = table, _prepared(table, target, rows)
+    read, problems = table, audit_findings(table, rows.found)
+    table, rows = rows.of_trait(table, target)
+    table = _prepared(table, target, rows)
     since = (finding for finding in table.findings if finding not in read.findings)
     problems = gravest_first([*RowsUsed.of(table, [target]).findings, *since, *problems])
     shown = table
@@ -193,7 +194,7 @@ def _prepared(table: Table, target: str, rows: ReportRows) -> Table:
     table = rows.prepared(with_row_numbers_as_identifiers(table, [target, *rows.unmeasured]))
     if follow_up is None:
         return _typed(table, target)
-    return follow_up.settled(follow_up.without_negative_times(table))[0]
+    return follow_up.settled(follow_up.without_negative_times(table), rows.roles.cluster)[0]
 
 
 def _typed(table: Table, target: str) -> Table:

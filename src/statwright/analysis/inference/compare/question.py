@@ -95,7 +95,7 @@ def with_roles(
     inquiry = Inquiry(
         layout.columns, [*inquiry.predictors, *others], *roles, [*inquiry.settled, *settled]
     )
-    table = honoured(table, inquiry, found=found)
+    table = honoured(table, replace(inquiry, may_drop_copies=not named.follow_up), found=found)
     if named.follow_up or not (follow_up := FollowUp.of(table.structure)):
         return table, named.follow_up
     if len(layout.columns) > 1:
