@@ -326,3 +326,12 @@ def test_long_numbers_of_sellers_are_not_averaged():
     said = opening(data)
     assert "Seller averages" not in said
     assert "Bidder averages" not in said
+
+
+def test_replicate_weights_are_no_predictors():
+    rng = np.random.default_rng(29)
+    data = {"income": rng.normal(50, 9, 300), "age": rng.normal(40, 9, 300)}
+    data["finalwgt"] = rng.uniform(500, 9000, 300)
+    data |= {f"brr_{at}": 2 * data["finalwgt"] * rng.integers(0, 2, 300) for at in range(1, 17)}
+    found = sw.report(data, target="income", predict=False)
+    assert [row["column"] for row in found.tables["associations"]] == ["age"]

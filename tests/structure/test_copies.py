@@ -56,11 +56,18 @@ def test_every_row_is_kept_for_a_measurement_or_on_request():
     assert sw.compare(VISITS, "age", by="arm", structure=False).values["n"] == len(VISITS)
 
 
-def test_a_table_in_parts_keeps_the_same_rows():
-    whole = VISITS.sample(fraction=1, shuffle=True, seed=1)
-    parts = in_parts(whole, Apart(tiny_budget(50)), 50)
-    found, due = (sw.regress(own, "futime ~ arm + level") for own in (parts, whole))
-    assert found.coefficients == pytest.approx(due.coefficients)
+def test_the_first_visit_is_kept_however_the_rows_are_sorted_or_held():
+    mixed = VISITS.sample(fraction=1, shuffle=True, seed=1)
+    due = sw.regress(VISITS.filter(visit=1), "futime ~ arm + level")
+    for own in (mixed, in_parts(mixed, Apart(tiny_budget(50)), 50)):
+        found = sw.regress(own, "futime ~ arm + level")
+        assert found.coefficients == pytest.approx(due.coefficients)
+
+
+def test_rows_without_a_patient_are_not_taken_for_one():
+    keyless = VISITS.head(1).with_columns(patient=pl.lit(None, pl.Int64))
+    found = sw.compare(pl.concat([VISITS, keyless, keyless]), "age", by="arm")
+    assert found.values["n"] == 122
 
 
 @pytest.mark.parametrize("target", [None, "died", "futime"])

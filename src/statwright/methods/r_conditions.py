@@ -19,8 +19,9 @@ def after_choosing(selection: Selection, call: str) -> str:
         ]
     except KeyError:
         return ""
-    if keys := ", ".join(map(rcode.name, selection.distinct)):
-        lines.append(f"d <- subset(d, !duplicated(data.frame({keys})))")
+    if keys := list(map(rcode.name, selection.distinct)):
+        repeats = f"duplicated(data.frame({', '.join(keys)}))"
+        lines.append(f"d <- subset(d, is.na({keys[0]}) | !{repeats})")
     return "; ".join([*lines, call])
 
 

@@ -20,6 +20,7 @@ _KINDS = re.compile(
     r"|mode|origin|dest(ination)?|ticket)$"
 )
 _LONG_CODE = 10**6
+_REPLICATE = re.compile(r"^(brr|jk|jack|boot|bsw)|rep(licate)? ?(w|$)|^w fst")
 _CODE = re.compile(r"(^| )(id|key|zip|postcode|fips|sku|page)$|code$")
 _MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class|^case)$")
 _SERIAL = re.compile(r"(pers|int|resp|rec|record|serial) ?(no|nr|num|number)")
@@ -73,6 +74,13 @@ def _is_code(sample: Glimpse, name: str) -> bool:
     is_like_one = "index" not in spoken and (is_sorted or is_fixed or is_in_runs)
     is_case = spoken == "case" and len(values) == sample.n > 10 * _FEWEST_COUNTED
     return bool(is_like_one or is_case or is_counter(sample, name))
+
+
+def replicate_weights(sample: Glimpse, weights: str) -> list[str]:
+    """Numbered variants of a sampling weight, from which a survey's errors are worked out."""
+    stems = {name: words_of(name) for name in sample.columns if name[-1].isdecimal()}
+    found = [n for n, own in stems.items() if _REPLICATE.search(own) or own == words_of(weights)]
+    return found if len(found) > _FEWEST_COUNTED else []
 
 
 def codes_of_rows(sample: Glimpse) -> list[str]:

@@ -18,7 +18,7 @@ from statwright.table.table import Table
 from statwright.table.time_axis import Clock
 
 _ANCHOR, _FEWEST_HOURS, _CLEAR, _MOST_READ = "by-the-hour", 8, 0.0001, 200_000
-# The hours' share of the variance in ranks that is worth telling, with a test and without.
+# The hours' share of the variance that is worth telling, with a test and without.
 _IF_CLEAR, _IF_SHORT = 0.015, 0.1
 
 
@@ -50,15 +50,18 @@ def by_the_hour(table: Table, rows: ReportRows, name: str) -> tuple[list[Text], 
     high, low = (
         f"{times[at]:.0f}:00 (about {figure(means[at])})" for at in (means.argmax(), means.argmin())
     )
-    said = f"Within a day, {name} is highest around {high}, and lowest around {low}."
+    if (count := int(np.sum(means == means.min()))) > 2:
+        low = f"{figure(means.min())} for {count} of the hours"
+    else:
+        low = f"lowest around {low}"
+    said = f"Within a day, {name} is highest around {high}, and {low}."
     caption = f"Each mean is from a random sample of {seen.n:,} rows. " * (seen.n < seen.n_cases)
     caption += "Hours with few rows are left out." * (not solid.all())
     axes = Axis("Hour of the day", "whole"), Axis(f"Mean {name}")
     layers = Layer("line", times, means), Layer("point", times, means)
     chart = Chart(f"{name} by the hour", *axes, layers, caption=caption.strip())
-    return [point(said, _ANCHOR)], [
-        Section("By the hour", (chart,), anchor=_ANCHOR, page_only=True)
-    ]
+    section = Section("By the hour", (chart,), anchor=_ANCHOR, page_only=True)
+    return [point(said, _ANCHOR)], [section]
 
 
 def _hours(seen: Glimpse, clock: Clock) -> Floats:

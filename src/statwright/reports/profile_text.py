@@ -21,7 +21,7 @@ from statwright.table.column import Column
 
 _BEFORE_A_NUMBER, _MOST_TIED = "$€£¥₹", 3
 _WAYS = "rises with", "falls with", "varies with"
-_YEARS, _ROUNDING = (1000, 2200), 1e-11
+_YEARS, _ROUNDING = (1000, 2200), 1e-7
 QUIET, _MANY_NUMBERED, _FAR = 0.2, 20, 4
 _SOLID, _RARE, _CLOSE_CALL, TIGHT = 30, 0.03, 0.15, 0.7
 

@@ -33,6 +33,7 @@ from statwright.reports.codes import (
     day_numbers,
     numbered_kinds,
     numbers_cases,
+    replicate_weights,
     stamps_of_saving,
 )
 from statwright.reports.privacy import has_rare_labels
@@ -343,6 +344,7 @@ class ReportRows:
         # Plant 1 of each treatment is no one plant.
         apart = (n for n in self._numbered_kinds if is_key(n) and unit_hint(n) == "individual")
         errors = [n for n, own in measurements(self.sample).items() if is_an_error(n, own)]
+        replicates = replicate_weights(self.sample, roles.weights) if roles.weights else []
         said: dict[str, Sequence[str | None]] = {
             "it is a code": [*codes_of_rows(self.sample), *(n for r in keys for n in r.columns)],
             "it is a date, written as a number": day_numbers(self.sample),
@@ -354,7 +356,7 @@ class ReportRows:
             "it numbers the cases within their groups": [n for n in apart if n not in units],
             "it says which rows belong together": self.unit_columns,
             "it is part of the time axis": [*times, *parts],
-            "it is part of the sample's design": [roles.weights, roles.strata],
+            "it is part of the sample's design": [roles.weights, roles.strata, *replicates],
             "it says how each time began or ended": [roles.status, roles.start],
         }
         return {name: why for why, names in said.items() for name in names if name}

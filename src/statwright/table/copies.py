@@ -12,8 +12,8 @@ from statwright.table.repeated import NumberedRows
 from statwright.table.table import Table
 
 
-def once_for_each(table: Table, unit: str, columns: Sequence[str]) -> Table:
-    """The first row of each unit, if none has two values of these columns. Else the same table."""
+def once_for_each(table: Table, unit: str, columns: Sequence[str], occasion: str | None) -> Table:
+    """Each unit's earliest row, if none has two values of these columns. Else the same table."""
     names = list(dict.fromkeys([unit, *columns]))
     if table.counts_in or unit in columns:
         return table
@@ -26,6 +26,7 @@ def once_for_each(table: Table, unit: str, columns: Sequence[str]) -> Table:
 
     change = words.agree(len(names) - 1, "changes", "change")
     message = f"{words.listing(names[1:], most=4)} never {change} within one {unit}, so each "
-    message += f"{unit} counts once, by its first row."
+    occasion = occasion if occasion in table.columns else None
+    message += f"{unit} counts once, by its first {occasion or 'row'}."
     finding = Finding("counted_once", "note", message, tuple(names[1:]), copies.count)
-    return replace(firsts(table, names), findings=(finding, *table.findings))
+    return replace(firsts(table, names, occasion), findings=(finding, *table.findings))

@@ -97,10 +97,10 @@ class FollowUp:
         table = table.derive(column, name, lambda v: v.set((v < 0).fill_null(False), None))
         return replace(table, findings=(*table.findings, finding))
 
-    def settled(self, table: Table, unit: str | None = None) -> tuple[Table, Self]:
+    def settled(self, table: Table, roles: Structure | None = None) -> tuple[Table, Self]:
         """The table with sound times and a status of 1 or 0, and the event that 1 stands for.
 
-        A ``unit``, by default the table's cluster, counts once if its rows only repeat its time.
+        A cluster, the table's or that of the ``roles``, counts once if its rows repeat its time.
         """
         if len(set(self.columns)) < len(self.columns):
             raise StatwrightError("The time, the status and the start need a column each.")
@@ -109,8 +109,8 @@ class FollowUp:
             table = _with_times(table, name)
         if self.start is not None:
             table = _after_start(table, self.start, self.duration)
-        elif unit := unit or table.structure.cluster:
-            table = once_for_each(table, unit, self.columns)
+        elif (roles := roles or table.structure).cluster:
+            table = once_for_each(table, roles.cluster, self.columns, roles.occasion)
         settled = replace(self, event=event)
         return replace(table, structure=settled.among(table.structure)), settled
 

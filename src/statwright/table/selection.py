@@ -15,6 +15,7 @@ from statwright.engine.frames import Frames
 from statwright.engine.hashing import kept_rows
 from statwright.engine.parted import engine_of
 from statwright.engine.parts import Parts
+from statwright.engine.series import is_gap
 from statwright.numerics.arrays import Flags
 from statwright.table.arrays import with_levels
 from statwright.table.expressions import SqlExpression
@@ -74,13 +75,31 @@ def within(table: Table, name: str, label: str) -> Table:
     )
 
 
-def firsts(table: Table, names: Sequence[str]) -> Table:
-    """Of the rows that agree in these columns, only the first."""
+def firsts(table: Table, names: Sequence[str], order: str | None) -> Table:
+    """Of the rows that agree in these columns, the first by ``order``, and then by their place.
 
-    def keys(piece: Table) -> pl.DataFrame:
-        return piece.numbered_frame(names).select(pl.all().to_physical())
+    The first column is a key. Two rows that lack it are not thereby the same case.
+    """
+    used, keys = [*names, order or names[0]], [str(at) for at in range(len(names))]
+    place = str(len(names))
 
-    flags = kept_rows(Frames.stored(table.pieces(names).map(keys)), "first")
+    def frame(piece: Table) -> pl.DataFrame:
+        return piece.numbered_frame(used).select(pl.all().to_physical())
+
+    def least(rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.group_by(keys).agg(pl.col(place).min())
+
+    def marked(rows: pl.DataFrame) -> pl.DataFrame:
+        both = rows.join(earliest, keys, "left", nulls_equal=True, maintain_order="left")
+        return both.select(*keys, is_first=pl.col(place).eq_missing(pl.col(f"{place}_right")))
+
+    def is_kept(rows: pl.DataFrame, is_new: Flags) -> Flags:
+        return np.asarray((rows["is_first"].to_numpy() & is_new) | is_gap(rows["0"]).to_numpy())
+
+    frames = table.pieces(list(dict.fromkeys(used))).map(frame)
+    earliest = frames.map(least).reduce(lambda a, b: least(pl.concat([a, b])), _WORK)
+    marks = Frames.stored(frames.map(marked))
+    flags = marks.parts.map_beside(is_kept, kept_rows(marks, "first"))
     selection = replace(table.selection or Selection(table), distinct=tuple(names))
     return replace(_taking(table, flags, ()), selection=selection)
 

@@ -14,16 +14,18 @@ if TYPE_CHECKING:
 class Structure:
     """The column that has each role. With none, the rows are independent, complete, single cases.
 
-    Rows belong together within a ``cluster``, and lie along a ``time`` axis. A ``duration`` is cut
-    short unless its ``status`` has the value ``event``, and may be watched only from a ``start``.
-    ``weights`` are those of a sample, and with its ``strata`` the clusters may be numbered afresh
-    in each. Each stored row stands for as many cases as ``counts`` says. A panel ``stays_pooled``
-    if its cluster was named, or if it has imputed values, which ignore each unit's own level.
+    Rows belong together within a ``cluster``, which may have one for each ``occasion``. They lie
+    along a ``time`` axis. A ``duration`` is cut short unless its ``status`` has the value
+    ``event``, and may be watched only from a ``start``. ``weights`` are those of a sample, and with
+    its ``strata`` the clusters may be numbered afresh in each. Each stored row stands for as many
+    cases as ``counts`` says. A panel ``stays_pooled`` if its cluster was named, or if it has
+    imputed values, which ignore each unit's own level.
 
     Reading gives only the counts and a file's own weights. ``methods.structure`` finds the rest.
     """
 
     cluster: str | None = None
+    occasion: str | None = None
     time: "TimeAxis | None" = None
     duration: str | None = None
     status: str | None = None

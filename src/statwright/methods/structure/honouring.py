@@ -90,12 +90,10 @@ def of_units(
 
     A group's trait, such as a household's income, may well be meant for each of its members.
     """
-    if table.structure.is_plain and not found.weights:
-        for unit in (
-            u for u in found.evident_units if u.hint == "individual" and not u.numbered_in
-        ):
-            if {*columns} <= {*unit.constants} and _unevenness(table, unit.column) > uneven:
-                return once_for_each(table, unit.column, columns)
+    people = (u for u in found.evident_units if u.hint == "individual" and not u.numbered_in)
+    for unit in people if table.structure.is_plain and not found.weights else ():
+        if {*columns} <= {*unit.constants} and _unevenness(table, unit.column) > uneven:
+            return once_for_each(table, unit.column, columns, unit.occasion)
     return table
 
 
@@ -126,7 +124,8 @@ def _weights(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
 
 def _cluster(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Structure) -> Settled:
     if inquiry.cluster:
-        roles = replace(roles, cluster=inquiry.cluster, stays_pooled=True)
+        occasion = next((u.occasion for u in found.units if inquiry.cluster in u.names), None)
+        roles = replace(roles, cluster=inquiry.cluster, occasion=occasion, stays_pooled=True)
         return roles, [text.named_cluster(inquiry.cluster)]
     if roles.cluster or "cluster" in inquiry.settled:
         return roles, []
@@ -140,7 +139,7 @@ def _cluster(table: Table, found: FoundStructure, inquiry: Inquiry, roles: Struc
             if other.is_evident and stakes.clusters_matter(glimpse, inquiry.pairs, other.column)
         ]
         findings = [text.unit_finding(unit), *(text.crossed(unit, other) for other in crossing[:1])]
-        return replace(roles, cluster=unit.column, strata=None), findings
+        return replace(roles, cluster=unit.column, occasion=unit.occasion, strata=None), findings
     in_doubt = (unit for unit in open_units if _is_at_stake(glimpse, unit, inquiry))
     return roles, [text.unit_doubt(unit)] if (unit := next(in_doubt, None)) else []
 

@@ -58,7 +58,7 @@ def _of_follow_up(
     table: Table, rows: ReportRows, focus: Focus, own: FollowUp
 ) -> tuple[list[Text], Section]:
     private, target, built = rows.request.private, own.duration, rows.built
-    table, settled = own.settled(own.without_negative_times(table), rows.roles.cluster)
+    table, settled = own.settled(own.without_negative_times(table), rows.roles)
     names = [n for n in focus.measured if not (built.ties(n, own.status) or built.ties(n, target))]
     # What only some rows have, such as the year of a relapse, is mostly known only later.
     later = {rule.column for rule in built.rules if rule.detail == "empty"}

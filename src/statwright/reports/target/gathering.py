@@ -194,7 +194,7 @@ def _prepared(table: Table, target: str, rows: ReportRows) -> Table:
     table = rows.prepared(with_row_numbers_as_identifiers(table, [target, *rows.unmeasured]))
     if follow_up is None:
         return _typed(table, target)
-    return follow_up.settled(follow_up.without_negative_times(table), rows.roles.cluster)[0]
+    return follow_up.settled(follow_up.without_negative_times(table), rows.roles)[0]
 
 
 def _typed(table: Table, target: str) -> Table:
