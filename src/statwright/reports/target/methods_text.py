@@ -73,11 +73,17 @@ def _measures(evidence: TargetEvidence) -> Iterator[str]:
     yield f"Holm's method held the chance of any false finding to 5%{half}."
 
 
+def _counted_once(table: Table) -> str | None:
+    return next(iter(table.selection.distinct if table.selection else ()), None)
+
+
 def paragraph(evidence: TargetEvidence) -> str:
     table, target = evidence.table, evidence.target
     marks = words.listing(f"{name}: {digest}" for name, digest in evidence.checksums.items())
+    unit = _counted_once(table)
+    which = f"taking the earliest row of each {unit}, which gave" if unit else "which has"
     sentences = [
-        f"We analysed {target} in {table.name}, which has {words.counted(table.n, 'row')}, "
+        f"We analysed {target} in {table.name}, {which} {words.counted(table.n, 'row')}, "
         f"{evidence.n:,} of them with a value for it (SHA-256 of {marks}).",
         f"We tested {words.counted(len(evidence.associations), 'column')} against it"
         + f", having set aside {words.listing(evidence.aside.leaked)} as restating it"
@@ -147,9 +153,9 @@ def commands(evidence: TargetEvidence) -> dict[str, str]:
     calls = dict[str, Call]()
     calls["This whole page"] = "report", (), {"target": target, **off, "seed": request.seed}
     calls["The data problems"] = "audit", (), {}
-    for one in map(
-        evidence.by_column.__getitem__, () if evidence.aside.rate else evidence.profiles
-    ):
+    # The other verbs would keep the later visits, for the columns that change.
+    is_alone = _counted_once(evidence.table) and not evidence.rows.roles.status
+    for one in (evidence.by_column[name] for name in evidence.profiles if not evidence.aside.rate):
         call = _pair(evidence.table, target, one.column, in_time=one.pair.measure == "changes")
         calls[f"{target} and {one.column}, in full"] = call
     if evidence.model.run:
@@ -162,7 +168,7 @@ def commands(evidence: TargetEvidence) -> dict[str, str]:
         given = {name: value for name, value in every.items() if value not in (None, ())}
         return COMMAND_LINE.call(verb, file, *arguments, **given)
 
-    return {title: line(*call) for title, call in calls.items()}
+    return {title: line(*calls[title]) for title in list(calls)[: 2 if is_alone else None]}
 
 
 def section(evidence: TargetEvidence, text: str, lines: Mapping[str, str]) -> Section:
