@@ -34,7 +34,6 @@ WEIGHTS = {
     "titled": 3.0, "fate": 1.8, "later": 1.9, "dated amount": 1.0, "total": 0.9, "earlier": -0.9,
     "one of a family": -0.2, "given": -1.1, "setting": -1.6, "price of an amount": -2.0,
     "time taken": 1.5, "counted": 0.5, "numbered": -0.6, "in other names": 0.7,
-    "has a baseline": 1.5,
     # Its place
     "first in time": 1.9, "second of two": 1.1, "lone label at an end": 1.0, "very first": 1.1,
     "very last": 0.4, "last of its name": 1.1, "last and a pair": 1.3, "first": 0.5,
@@ -151,10 +150,6 @@ class Candidates:
         return [name for name in numbers if self.sample.grouping(name).count > 2]
 
     @lazy
-    def _baselines(self) -> list[str]:
-        return list(filter(timing.is_earlier, self._numbers))
-
-    @lazy
     def _stems(self) -> Counter[str]:
         return Counter(map(_stem, self._fit))
 
@@ -244,7 +239,6 @@ class Candidates:
             and not (is_pair and name == self._names[-1] and not is_setting)
             and not is_weather,
             "earlier": timing.is_earlier(name),
-            "has a baseline": timing.earlier_form(name, self._baselines) is not None,
             "one of a family": self._stems[_stem(name)] > 2,
             "numbered": name[-1].isdecimal(),
             "in other names": len(name) > 2
