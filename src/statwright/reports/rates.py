@@ -210,7 +210,9 @@ def _untagged(count: str, base: str) -> tuple[str, str]:
 def arms_among(names: Sequence[str]) -> dict[str, str]:
     """Two counts of one kind by their bases, where tags tell the pairs apart."""
     found: dict[tuple[str, str], dict[str, str]] = {}
-    for count, base in permutations(dict.fromkeys(names) if len(names) <= _MOST_PAIRED else (), 2):
+    # Tags pair a name only with those that end as it does.
+    ends = {name: name.rstrip(" )]_.")[-1:].lower() for name in names if len(names) <= _MOST_PAIRED}
+    for count, base in (pair for pair in permutations(ends, 2) if ends[pair[0]] == ends[pair[1]]):
         own, other = stems = _untagged(count, base)
         is_base = _TRIALS.fullmatch(other) or _EXPOSURE.fullmatch(other)
         if is_base and _EVENTS.fullmatch(own) and own != count.lower():
