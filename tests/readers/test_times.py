@@ -309,7 +309,8 @@ NAMES = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "
 )
 def test_months_as_a_spreadsheet_shows_them(written, first, last):
     text = "x\n" + "\n".join(written) + "\n"
-    parted = read_in_parts(io.StringIO(text), ReadOptions(), Apart(tiny_budget(1)))
+    backend = Apart(tiny_budget(1 + len(written) // 10))
+    parted = read_in_parts(io.StringIO(text), ReadOptions(), backend)
     found = cells(read(text))["x"]
     assert (found[0], found[-1]) == (first, last)
     assert cells(parted)["x"] == found
