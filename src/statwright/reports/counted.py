@@ -49,7 +49,7 @@ def _splits(sample: Glimpse, name: str, other: str) -> bool:
     if not {name, other} <= {*sample.columns}:
         return False
     fine, coarse = sample.grouping(name), sample.grouping(other)
-    return coarse.count < fine.count == fine.crossed(coarse).count
+    return coarse.count < fine.count and fine.nests(coarse)
 
 
 def _commonest(cases: Table, name: str) -> str:

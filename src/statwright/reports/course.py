@@ -20,9 +20,13 @@ _MOST_MONTHS, _EVERY_DAY, _BENT = 36, 300, 0.25
 _SPURTS, _NEARLY_ALWAYS, _FAR_FASTER = 6, 0.85, 1.7
 
 
+def _each_year(series: TimeSeries) -> int:
+    return max(round(series.schedule.in_a_year or 1), 1)
+
+
 def periods_to_an_end(series: TimeSeries, count: int) -> int:
     """An end is told by a year's periods if there are two years, and days by whole weeks."""
-    year = max(round(series.schedule.in_a_year or 1), 1)
+    year = _each_year(series)
     if count < 2 * year and series.schedule.noun == "day":
         week = 5 if year < _EVERY_DAY else 7
         return next((days for days in (4 * week, week) if count >= 6 * days), 1)
@@ -168,7 +172,7 @@ class Course:
     @property
     def _is_steady(self) -> bool:
         """Whether it goes one way in nearly every year."""
-        steps = np.diff(self.values[:: max(round(self.series.schedule.in_a_year or 1), 1)])
+        steps = np.diff(self.values[:: _each_year(self.series)])
         return bool(max(np.sum(steps > 0), np.sum(steps < 0)) > _NEARLY_ALWAYS * max(len(steps), 2))
 
     def _spurt(self) -> Iterator[str]:

@@ -93,8 +93,8 @@ def is_nested(rows: ReportRows, name: str, others: Sequence[str]) -> bool:
     sample = rows.sample
     for other in (other for other in others if {name, other} <= {*sample.columns}):
         first, second = sample.grouping(name), sample.grouping(other)
-        most = max(first.count, second.count)
-        if most <= min(_MOST_LEVELS, sample.n / 3) and first.crossed(second).count == most:
+        is_few = max(first.count, second.count) <= min(_MOST_LEVELS, sample.n / 3)
+        if is_few and first.nests(second):
             return first.crossed(second).n >= 0.9 * max(first.n, second.n)
     return False
 

@@ -15,7 +15,6 @@ from statwright.reports.profile_text import with_unit
 from statwright.reports.records import point
 from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
-from statwright.table.time_axis import Clock
 
 _ANCHOR, _FEWEST_HOURS, _CLEAR, _MOST_READ = "by-the-hour", 8, 0.0001, 200_000
 # The hours' share of the variance that is worth telling, with a test and without.
@@ -28,12 +27,12 @@ def by_the_hour(table: Table, rows: ReportRows, name: str) -> tuple[list[Text], 
         return [], []
     if (column := seen.columns[name]).type != "number" or rows.roles.weights:
         return [], []
-    names = [name, *clock.columns]
-    if seen.n < table.n <= _MOST_READ and len(np.unique(_hours(seen, clock))) > _FEWEST_HOURS:
+    names, moments = [name, *clock.columns], clock.read([seen.series[n] for n in clock.columns])
+    if seen.n < table.n <= _MOST_READ and len(np.unique(_hours(moments))) > _FEWEST_HOURS:
         cases = table.cases(np.arange(table.n), names)
         seen = Glimpse(seen.columns, dict(zip(names, cases.iter_columns(), strict=True)), table.n)
-    moments = clock.read([seen.series[own] for own in clock.columns])
-    hours = RowGroups.of(np.where(np.isnan(seen.cells(name)), np.nan, _hours(seen, clock)))
+        moments = clock.read([seen.series[n] for n in clock.columns])
+    hours = RowGroups.of(np.where(np.isnan(seen.cells(name)), np.nan, _hours(moments)))
     if hours.count < _FEWEST_HOURS:
         return [], []
     # Of a day or two, the hours are the series' own course, which needs no test.
@@ -64,5 +63,5 @@ def by_the_hour(table: Table, rows: ReportRows, name: str) -> tuple[list[Text], 
     return [point(said, _ANCHOR)], [section]
 
 
-def _hours(seen: Glimpse, clock: Clock) -> Floats:
-    return np.floor(clock.read([seen.series[own] for own in clock.columns]) % 1 * 24 + 1e-6)
+def _hours(days: Floats) -> Floats:
+    return np.floor(days % 1 * 24 + 1e-6)

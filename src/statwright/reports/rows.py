@@ -137,7 +137,9 @@ class ReportRows:
         if not {first, second} <= {*self.sample.columns}:
             return False
         own, other = map(self.sample.grouping, (first, second))
-        return own.crossed(other).count == (min if exactly else max)(own.count, other.count)
+        if exactly:
+            return own.crossed(other).count == min(own.count, other.count)
+        return own.nests(other)
 
     def move_together(self, first: str, second: str, least: float = _ALIKE) -> bool:
         scores = [self.sample.scores(name) for name in (first, second)]

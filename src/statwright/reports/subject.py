@@ -415,8 +415,10 @@ def _is_rare(groups: RowGroups) -> bool:
 
 
 def _are_crossed(first: RowGroups, second: RowGroups) -> bool:
+    if not first.meets(second):
+        return False
     sizes = first.crossed(second).sizes
-    return first.meets(second) and sizes.max() <= 1.1 * sizes.min() + (sizes.min() > 3)
+    return bool(sizes.max() <= 1.1 * sizes.min() + (sizes.min() > 3))
 
 
 def _is_cyclic(groups: RowGroups) -> bool:

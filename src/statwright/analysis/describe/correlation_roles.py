@@ -30,10 +30,14 @@ def honoured_pairs(
     pairs = pairs_among(table, named, holding, [*_no_measures(table, found), *given])
     used = list(dict.fromkeys(name for pair in pairs for name in pair))
     outcomes = [name for name in used if name not in given]
-    inquiry = replace(roles, outcomes=outcomes, predictors=[*used, *holding], settled=["status"])
-    table = honoured(
-        table, replace(inquiry, may_drop_copies=True), ask=len(pairs) == 1, found=found
+    inquiry = replace(
+        roles,
+        outcomes=outcomes,
+        predictors=[*used, *holding],
+        settled=["status"],
+        may_drop_copies=True,
     )
+    table = honoured(table, inquiry, ask=len(pairs) == 1, found=found)
     regress = current.get().call("regress")
     cut = [one.follow_up for one in found.durations if one.follow_up.duration in used]
     for own in cut if len(named) == 2 else ():

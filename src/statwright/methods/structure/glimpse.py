@@ -48,6 +48,10 @@ class RowGroups:
         both = (self.codes >= 0) & (other.codes >= 0)
         return RowGroups.of(np.where(both, self.codes * float(other.count) + other.codes, np.nan))
 
+    def nests(self, other: "RowGroups") -> bool:
+        """Whether these groups only split, or only join, the other's."""
+        return self.crossed(other).count == max(self.count, other.count)
+
     def meets(self, other: "RowGroups") -> bool:
         """Whether each of these groups has rows in each of the other's."""
         return self.crossed(other).count == self.count * other.count

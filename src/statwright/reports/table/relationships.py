@@ -30,7 +30,7 @@ from statwright.table.table import Table
 
 WEAKEST, MOST_LISTED, MOST_CHARTED = 0.1, 15, 8
 MOST_COLUMNS = 1000
-_MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES = 5_000, 40, 10
+_MOST_SEARCHED, _MOST_MODELLED, _FEW_VALUES, _MANY_GROUPS = 5_000, 40, 10, 40
 # Groups that part this well by latitude or longitude are places.
 _MOST_OF_RIVAL, _PLACED, _SAME = 4, 0.6, 0.95
 _MOST_OWN, _MOST_TOLD, _ALIKE, _OBVIOUS, _FEW_COLUMNS = 10, 3, 0.8, 0.9, 5
@@ -335,7 +335,7 @@ def _unlike(
         seen = standard.rows.sample
         is_labelled = name in seen.columns and seen.columns[name].type == "category"
         sizes = seen.grouping(name).sizes if is_labelled and seen.n == seen.n_cases else np.zeros(0)
-        return len(sizes) > _MOST_MODELLED and bool(np.median(sizes) <= 2)
+        return len(sizes) > _MANY_GROUPS and bool(np.median(sizes) <= 2)
 
     def standing(name: str) -> tuple[bool, bool]:
         is_last = own[name] in undone or is_itself(name) or is_splintered(name)

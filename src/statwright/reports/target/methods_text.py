@@ -145,6 +145,18 @@ def _named(evidence: TargetEvidence) -> dict[str, str | None]:
     return named | {"status": roles.status, "event": roles.event, "start": roles.start}
 
 
+def _of_the_figures(evidence: TargetEvidence) -> dict[str, Call]:
+    target, calls = evidence.target, dict[str, Call]()
+    for one in (evidence.by_column[name] for name in evidence.profiles if not evidence.aside.rate):
+        call = _pair(evidence.table, target, one.column, in_time=one.pair.measure == "changes")
+        calls[f"{target} and {one.column}, in full"] = call
+    if evidence.model.run:
+        calls["The adjusted model"] = "regress", evidence.model.arguments, evidence.model.options
+    if evidence.prediction.run:
+        calls["The prediction"] = "learn", (), evidence.prediction.options
+    return calls
+
+
 def commands(evidence: TargetEvidence) -> dict[str, str]:
     """By what each makes. They are for a shell whoever asked, as a page goes to other readers."""
     target, request, (file, reading) = evidence.target, evidence.request, _reading(evidence)
@@ -154,21 +166,15 @@ def commands(evidence: TargetEvidence) -> dict[str, str]:
     calls["This whole page"] = "report", (), {"target": target, **off, "seed": request.seed}
     calls["The data problems"] = "audit", (), {}
     # The other verbs would keep the later visits, for the columns that change.
-    is_alone = _counted_once(evidence.table) and not evidence.rows.roles.status
-    for one in (evidence.by_column[name] for name in evidence.profiles if not evidence.aside.rate):
-        call = _pair(evidence.table, target, one.column, in_time=one.pair.measure == "changes")
-        calls[f"{target} and {one.column}, in full"] = call
-    if evidence.model.run:
-        calls["The adjusted model"] = "regress", evidence.model.arguments, evidence.model.options
-    if evidence.prediction.run:
-        calls["The prediction"] = "learn", (), evidence.prediction.options
+    if not _counted_once(evidence.table) or evidence.rows.roles.status:
+        calls |= _of_the_figures(evidence)
 
     def line(verb: str, arguments: Sequence[str], options: Mapping[str, Any]) -> str:
         every = {**({} if verb in ("audit", "plot") else _named(evidence)), **options, **reading}
         given = {name: value for name, value in every.items() if value not in (None, ())}
         return COMMAND_LINE.call(verb, file, *arguments, **given)
 
-    return {title: line(*calls[title]) for title in list(calls)[: 2 if is_alone else None]}
+    return {title: line(*call) for title, call in calls.items()}
 
 
 def section(evidence: TargetEvidence, text: str, lines: Mapping[str, str]) -> Section:
