@@ -465,3 +465,13 @@ def test_a_level_that_takes_months_to_reach_is_no_jump(steps, said):
     rises[40 : 40 + len(steps)] = steps
     level = 100 + rises.cumsum() + np.random.default_rng(7).normal(0, 2, 80)
     assert said in sw.trend({"month": months(80), "price": level}, "price").conclusion
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rise_during_a_gap_counts_in_the_trend(seed):
+    """Each stretch is level, and a line through the rows (``np.polyfit``) still rises."""
+    steps = np.arange(200)
+    values = 10 + steps // 20 * 0.2 + np.random.default_rng(seed).normal(0, 0.3, 200)
+    kept = (steps % 20 < 14) | (steps > 190)
+    found = sw.trend({"year": 1801 + steps[kept], "level": values[kept]}, "level")
+    assert found.values["slope"] == pytest.approx(np.polyfit(steps[kept], values[kept], 1)[0], 0.15)

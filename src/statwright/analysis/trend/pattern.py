@@ -172,16 +172,11 @@ def _mean_over_seasons(parts: SeriesParts, seasons: Floats) -> Floats:
 def _drift(
     parts: SeriesParts, schedule: Schedule, trend: Floats, breaks: tuple[Break, ...], level: float
 ) -> SteadyChange:
-    times, turns = parts.model.times, [e.time for e in parts.model.breaks if e.kind == "slope"]
-    middle = (max(turns) + times[-1]) / 2 - times.mean() if turns else 0.0
-    *ends, p_value = parts.model.fit.slope(level, middle)
+    fit, (*ends, p_value) = parts.model.fit, parts.model.slope(level)
     in_a_year, scale, usual = schedule.in_a_year or np.inf, parts.scale, trend.mean()
     yearly = len(trend) >= 1.5 * in_a_year
     scaled = np.array(ends) * (in_a_year if yearly else 1)
-    if (
-        parts.model.fit.is_exact
-        and abs(ends[0]) * len(trend) < 1e-9 * np.abs(parts.trend).max() + 1e-300
-    ):
+    if fit.is_exact and abs(ends[0]) * len(trend) < 1e-9 * np.abs(parts.trend).max() + 1e-300:
         scaled, p_value = np.zeros(3), 1.0
     slope = scaled / scale.stretch(np.array(usual))
     growth = np.expm1(scaled) if scale.power == 0 else slope / usual if trend.min() > 0 else None

@@ -13,7 +13,7 @@ import numpy as np
 
 from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
-from statwright.numerics.arrays import Floats, Ints, power_of_two_above
+from statwright.numerics.arrays import Floats, Ints, power_of_two_above, ranges
 from statwright.numerics.series.noise import NoisyFit, differencing_gain, filtered, p_of_best
 from statwright.numerics.series.outline import cycle_in
 from statwright.numerics.series.scales import PowerScale
@@ -76,8 +76,8 @@ class SeriesModel:
         bridges = [SeriesEvent("level", int(known[at + 1])) for at in long[: len(known) // 12]]
         return (*self.breaks, *bridges)
 
-    def known_columns(self, times: Floats) -> Floats:
-        shifts = [shift.column(times) for shift in self.shifts]
+    def known_columns(self, times: Floats, *, bridged: bool = True) -> Floats:
+        shifts = [shift.column(times) for shift in (self.shifts if bridged else self.breaks)]
         seasons = [waves(times, cycle, count) for cycle, count in self.harmonics.items()]
         return np.column_stack([np.empty((len(times), 0)), *shifts, *seasons])
 
@@ -88,6 +88,24 @@ class SeriesModel:
     @lazy
     def fit(self) -> NoisyFit:
         return NoisyFit.of(self.fitted_values, self.times, self.known_columns(self.times))
+
+    def slope(self, level: float) -> tuple[float, float, float, float]:
+        """The drift since the last turn, the ends of its interval, and its p-value.
+
+        The way that a series went during a long gap is part of that, so a line is drawn across
+        each. Those values bring no noise, for which the interval is widened.
+        """
+        times, fit, known = self.times, self.fit, self.times
+        gaps = np.flatnonzero(np.diff(whole := times.astype(np.intp)) > _LONG_GAP)
+        if len(gaps):
+            times = np.sort(np.append(times, ranges(whole[gaps] + 1, np.diff(whole)[gaps] - 1)))
+            effects = np.delete(fit.effects[2:], slice(len(self.breaks), len(self.shifts)))
+            columns = self.known_columns(times, bridged=False)
+            rest = self.fitted_values - self.known_columns(known, bridged=False) @ effects
+            fit = NoisyFit.of(np.interp(times, known, rest) + columns @ effects, times, columns)
+        turns = [event.time for event in self.breaks if event.kind == "slope"]
+        middle = (max(turns) + times[-1]) / 2 - times.mean() if turns else 0.0
+        return fit.slope(level, middle, len(times) / len(known))
 
     def granting(self, *events: SeriesEvent) -> "SeriesModel":
         if events[0].kind == "spike":

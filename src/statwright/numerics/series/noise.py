@@ -179,10 +179,11 @@ class NoisyFit:
         """The share of each of the residuals' cosines that belongs to the trend."""
         return self.chances @ np.tile(self.kinds.lasting / self.kinds.spectra, (3, 1))
 
-    def slope(self, level: float, at: float = 0.0) -> tuple[float, float, float, float]:
+    def slope(self, level: float, at: float, inflation: float) -> tuple[float, float, float, float]:
         """The average drift in a step of time, the ends of its interval, and its p-value.
 
-        A parabola's is taken ``at`` that distance from the middle of the times.
+        A parabola's is taken ``at`` that distance from the middle of the times. Each variance is
+        multiplied by the ``inflation``.
         A plain random walk is most easily taken for a line, so here it has all of the favour.
         """
         rows = self.used[:, 0] & ~np.tile(self.kinds.bends, 3)
@@ -194,7 +195,7 @@ class NoisyFit:
         ]
         chances = _chances(deviances)
         slopes = self.coefficients[rows, :2] @ contrast
-        errors = np.sqrt(variances * self.squares[rows] / df)
+        errors = np.sqrt(inflation * variances * self.squares[rows] / df)
         estimate, step = float(chances @ slopes), float(chances @ errors)
 
         def below(value: float) -> float:
