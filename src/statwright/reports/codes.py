@@ -6,9 +6,11 @@ from itertools import chain, permutations
 import numpy as np
 
 from statwright.core.words import words_of
+from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.restating.timing import is_background
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.names import is_birth, is_inborn, is_key, is_occasion, unit_hint
+from statwright.reports.subject_names import is_limit
 
 _KINDS = re.compile(
     r"(^| )(race|ethnicity|religion|occupation|industry|type|kind|category|species|variety|breed"
@@ -19,7 +21,7 @@ _KINDS = re.compile(
     r"|manufacturer|operator|product|nhood|machine|ward|line|shift|store|branch|team|lab|plant|genotype"
     r"|mode|origin|dest(ination)?|ticket)$"
 )
-_LONG_CODE = 10**6
+_LONG_CODE, _FAR_FROM_ZERO = 10**6, 15
 _REPLICATE = re.compile(r"^(brr|jk|jack|boot|bsw)|rep(licate)? ?(w|$)|^w fst")
 _CODE = re.compile(r"(^| )(id|key|zip|postcode|fips|sku|page)$|code$")
 _MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class|^case)$")
@@ -88,6 +90,30 @@ def codes_of_rows(sample: Glimpse) -> list[str]:
     rare = (n for n in _whole(sample) if sample.grouping(n).count > sample.grouping(n).n / 4)
     serial = (name for name in _whole(sample) if _SERIAL.fullmatch(words_of(name)))
     return [*(name for name in rare if _is_code(sample, name)), *serial]
+
+
+def bounds_among(sample: Glimpse) -> list[str]:
+    """Columns named as the ends of an interval, which keep to one side of a number they follow."""
+    numbers = measurements(sample)
+
+    def bounds(name: str, other: str) -> bool:
+        sides = np.sign(numbers[name] - numbers[other])
+        is_aside = abs(np.nansum(sides)) > 0.98 * np.nansum(abs(sides))
+        return bool(is_aside and rank_correlations([numbers[name], numbers[other]])[0, 1] > 0.5)
+
+    named = list(filter(is_limit, numbers))
+    return [n for n in named if any(bounds(n, own) for own in numbers if own not in named)]
+
+
+def places_on_a_map(sample: Glimpse) -> list[str]:
+    """An x and a y of like spread and far from 0, among many columns."""
+    numbers = measurements(sample, _MOST_LAID_OUT)
+    found = [name for name in numbers if name.lower() in ("x", "y", "z")]
+    if sorted(map(str.lower, found)) != ["x", "y"] or len(sample.columns) < _FEW_COLUMNS:
+        return []
+    narrow, wide = sorted(np.nanstd(numbers[name]) for name in found)
+    nearest = min(abs(np.nanmean(numbers[name])) for name in found)
+    return found * bool(wide < 3 * narrow and nearest > _FAR_FROM_ZERO * narrow)
 
 
 def numbers_cases(sample: Glimpse, name: str) -> bool:

@@ -20,7 +20,13 @@ from statwright.numerics.association import rough_tail
 from statwright.numerics.comoments import CoMomentsOf
 from statwright.reports.counted import as_cases, of_margins
 from statwright.reports.hours import by_the_hour
-from statwright.reports.levels import TotalByGroup, level_of, parts_of_sum, segment_among
+from statwright.reports.levels import (
+    TotalByGroup,
+    level_of,
+    of_largest_rows,
+    parts_of_sum,
+    segment_among,
+)
 from statwright.reports.named_rows import of_ends
 from statwright.reports.privacy import FEWEST_SHOWN
 from statwright.reports.profile_text import between_units, contrast, with_unit
@@ -122,6 +128,8 @@ class ColumnStory:
         points += (point(said) for own in side_by_side if (said := " ".join(own)))
         closing[:0] = (point(said, ANCHOR) for said in of_own_course(rows, name, numbers, linked))
         closing += (point(said) for said in of_ends(table, name, rows))
+        if course and course.is_ledger and not (axis or weights or private):
+            points[1:1] = (point(said, "total") for said in of_largest_rows(table, name))
         hourly, charted = ([], []) if is_summed else by_the_hour(table, rows, name)
         points, sections = [*points, *hourly], [*sections, *charted]
         if axis and not (weights or is_mixed):

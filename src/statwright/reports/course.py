@@ -10,7 +10,14 @@ from statwright.core.lazy import lazy
 from statwright.methods.series import text
 from statwright.methods.series.series import TimeSeries
 from statwright.numerics.arrays import Floats, Ints
-from statwright.numerics.series.outline import SMOOTH, cycle_in, persistence, step_in, turns_in
+from statwright.numerics.series.outline import (
+    SMOOTH,
+    cycle_in,
+    persistence,
+    step_in,
+    turns_in,
+    wanders,
+)
 from statwright.reports.profile_text import with_unit
 from statwright.table.column import Column
 from statwright.table.periods import Period, first_days, period_numbers, spoken_day
@@ -18,6 +25,7 @@ from statwright.table.periods import Period, first_days, period_numbers, spoken_
 _FEWEST_YEARS, _LONG, _NOTABLE, _DRIFT, _DRAWN_OUT = 8, 20, 0.1, 0.9, 1.2
 _MOST_MONTHS, _EVERY_DAY, _BENT = 36, 300, 0.25
 _SPURTS, _NEARLY_ALWAYS, _FAR_FASTER = 6, 0.85, 1.7
+_LONG_WEEKEND = 4
 
 
 def _each_year(series: TimeSeries) -> int:
@@ -61,6 +69,12 @@ class Course:
     @property
     def size(self) -> int:
         return periods_to_an_end(self.series, len(self.values))
+
+    @lazy
+    def _is_a_price(self) -> bool:
+        """People ask for the first and last values of such a series, and for its swings."""
+        is_single = self.series.counts.max() == 1 and self.noun in ("day", "week")
+        return bool(is_single and wanders(self.values))
 
     def ends(self, size: int) -> tuple[float, float]:
         return self._mean(slice(size)), self._mean(slice(-size, None))
@@ -137,12 +151,12 @@ class Course:
         elif turns:
             told = values[places := [0, *turns, len(values) - 1]].tolist()
             yield f"{subject} went {self._path(values[places], list(map(self.when, places)))}."
-        elif (moves or self.has_moved) and size > 1 and not cycle:
+        elif (moves or self.has_moved) and size > 1 and not (cycle or self._is_a_price):
             first, last = map(self.said, self.ends(size))
             start, end = self.stretches(size)
             yield f"{averaged} {first}{each} {start}, and {last} {end}{pace * (not is_by_thirds)}."
             told = list(self.ends(size)) * self._is_steady
-        elif ((moves and is_yearly) or self.has_moved) and not cycle:
+        elif ((moves and is_yearly) or self.has_moved or self._is_a_price) and not cycle:
             first, last = map(self.said, told := list(self.ends(1)))
             yield f"{subject} went from {first} {self.when(0)} to {last} {self.when(-1)}{pace}."
         else:
@@ -156,6 +170,19 @@ class Course:
             yield from self._spurt() if self.pace else () if is_bend_told else self._bend()
         yield from self._extremes(told)
         yield from by_years
+
+    def swings(self) -> Iterator[str]:
+        if not self._is_a_price or np.median(np.diff(self.known)) > 1:
+            return
+        steps = self.values[1:] / self.values[:-1] - 1
+        steps[np.diff(self.known) > (_LONG_WEEKEND if self.noun == "day" else 1)] = np.nan
+        usual, worst = np.nanmedian(abs(steps)), int(np.nanargmin(steps))
+        if usual > 0 > steps[worst]:
+            size, fall = words.percent(usual), words.percent(-steps[worst])
+            yield (
+                f"It wanders: half of its changes from one {self.noun} to the next are over "
+                f"{size}, and the steepest fall was {fall}, {self.when(worst + 1)}."
+            )
 
     def _bend(self) -> Iterator[str]:
         """Of a rise or fall that mostly came in one half."""
@@ -247,16 +274,18 @@ class Course:
     @property
     def growth(self) -> float | None:
         """The yearly rate that leads from one end to a far other."""
-        (first, last), in_a_year = self.ends(self.size), self.series.schedule.in_a_year
+        size = 1 if self._is_a_price else self.size
+        (first, last), in_a_year = self.ends(size), self.series.schedule.in_a_year
         if not in_a_year or min(first, last) <= 0 or self.series.measure.is_share:
             return None
-        years = (self.known[-self.size :].mean() - self.known[: self.size].mean()) / in_a_year
+        years = (self.known[-size:].mean() - self.known[:size].mean()) / in_a_year
         if years < 3 or max(first, last) < 2 * min(first, last):
             return None
         return float((last / first) ** (1 / years) - 1)
 
     @property
     def pace(self) -> str:
-        if (growth := self.growth) is None or not (self.size == 1 or self._is_steady):
+        is_fair = self.size == 1 or self._is_a_price or self._is_steady
+        if (growth := self.growth) is None or not is_fair:
             return ""
         return f", a {'rise' if growth > 0 else 'fall'} of {words.percent(abs(growth))} a year"

@@ -7,6 +7,7 @@ from typing import Self
 from statwright.core.errors import StatwrightError
 from statwright.core.frozen import frozen
 from statwright.methods.relations import FittedGroups
+from statwright.methods.restating.sample import rank_correlations
 from statwright.methods.restating.timing import is_earlier
 from statwright.models.families.registry import FAMILIES
 from statwright.models.fitting.fit import Fit
@@ -31,7 +32,7 @@ from statwright.reports.rows import ReportRows
 from statwright.table.table import Table
 
 # Plots that differ with a p-value above the second are pooled with the rows.
-_ROWS_EACH, _POOLED = 3, 0.05
+_ROWS_EACH, _POOLED, _PLAIN = 3, 0.05, 0.6
 _LINEAR = FAMILIES["linear"]
 
 
@@ -46,7 +47,10 @@ class FactorTest:
     def of(
         cls, table: Table, target: str, name: str, others: Sequence[str], rows: ReportRows
     ) -> Self | None:
-        """Only what was settled beforehand is held: blocks, other factors and first values."""
+        """What was settled beforehand is held: blocks, other factors and first values.
+
+        So is a table's one other column, if it is a number that plainly goes with the target.
+        """
         others = [n for n in others if n != name and not is_nested(rows, n, [name])]
         others += units_across(table, name, rows)
         laid_out = [n for n in others if is_laid_out(table, n)]
@@ -54,6 +58,8 @@ class FactorTest:
         laid_out += (n for n in many if _ROWS_EACH * len(table.tally(n)) <= table.n)
         laid_out *= len(others) < MOST_IN_DESIGN
         held = list(dict.fromkeys([*laid_out, *filter(is_earlier, others)]))[:MOST_IN_DESIGN]
+        if not held and len(others) == 1 and others[0] in table.names("number"):
+            held = others * _only_blurs(rows, target, name, others[0])
         if not held or table.column(target).type != "number":
             return None
         # Even groups protect the usual F test, and robust errors would cost it most of its power.
@@ -104,6 +110,14 @@ class FactorTest:
     @classmethod
     def _known(cls, held: Sequence[str], p_value: float) -> Self | None:
         return None if isnan(p_value) else cls(held, p_value)
+
+
+def _only_blurs(rows: ReportRows, *names: str) -> bool:
+    """Whether the last column is close to the first, and leaves its link with the second's sign."""
+    if not {*names} <= {*rows.sample.columns}:
+        return False
+    (_, own, close), (*_, between), _ = rank_correlations(list(map(rows.sample.scores, names)))
+    return bool(abs(close) > _PLAIN and own * (own - close * between) > 0)
 
 
 def _against_plots(

@@ -22,7 +22,7 @@ from statwright.reports.weighted import UnderWeights
 from statwright.table.table import Table
 
 _MANY_ZEROS, _MOST_SEGMENTS, _MOST_LABELS, _LOPSIDED = 0.2, 200, 5, 1.25
-_MANY_ROWS, _DOMINANT, _MOST_POINTS = 20, 0.4, 5
+_MANY_ROWS, _DOMINANT, _MOST_POINTS, _TOP_HEAVY = 20, 0.4, 5, 0.12
 
 
 def rows_called(table: Table) -> str:
@@ -98,6 +98,22 @@ def level_of(table: Table, name: str, weights: str | None = None, *, is_brief: b
     if moments.skewness > 1 and moments.mean > 1.1 * middle > 0:
         return f"{whole}. A tail of high values lifts that mean: the median is {middle_said}."
     return f"{whole}, with a median of {middle_said}."
+
+
+def of_largest_rows(table: Table, name: str) -> Iterator[str]:
+    """Of an amount whose total rests much on a hundredth of its rows."""
+    tally, column = table.tally(name), table.column(name)
+    if tally.n < 100 * FEWEST_SHOWN or tally.low < 0 or table.counts_in:
+        return
+    count = tally.n // 100
+    least = float(tally.nth([tally.n - count + 1])[0])
+    beyond = tally.sum(lambda values: np.maximum(values - least, 0))
+    if (share := (beyond + count * least) / (tally.moments.mean * tally.n)) > _TOP_HEAVY:
+        middle, most = (with_unit(column, value) for value in (median(tally), tally.high))
+        yield (
+            f"The largest 1% of the rows hold {words.percent(share, 0)} of the total. The median "
+            f"row has {middle}, and the largest {most}."
+        )
 
 
 def parts_of_sum(table: Table, name: str, built: Construction) -> Iterator[str]:

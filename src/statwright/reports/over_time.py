@@ -157,7 +157,7 @@ class OverTime:
         scope = self.panel.scope if self.panel else ""
         first = filter(None, (self._total(), *course, *months, scope))
         units = self.panel.differences() if self.panel else ()
-        said = " ".join(first), patterns, *units, " ".join(latest), self._of_others()
+        said = " ".join(first), patterns, *own.swings(), *units, " ".join(latest), self._of_others()
         return [point(sentence, ANCHOR) for sentence in said if sentence]
 
     def _course(self, series: TimeSeries) -> Course:

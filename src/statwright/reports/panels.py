@@ -1,6 +1,5 @@
 """Several series in one column: what may be followed of them all, and how they differ."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Self
@@ -14,6 +13,7 @@ from statwright.core.lazy import lazy
 from statwright.methods.series.quantities import is_a_flow, is_a_level, is_a_stock, is_a_temperature
 from statwright.methods.series.series import SeriesRequest, TimeSeries, series_of
 from statwright.methods.structure.names import unit_hint, units_called
+from statwright.methods.structure.totals import WHOLE
 from statwright.numerics.arrays import Flags, Floats
 from statwright.numerics.series.outline import SMOOTH, persistence
 from statwright.reports.course import periods_to_an_end
@@ -24,9 +24,6 @@ from statwright.table.table import Table
 
 _MOST_CELLS, _FEW, _MOST_LISTED, _MANY_PLACES, _MOST_MARGINS = 400_000, 8, 6, 12, 3
 _NEARLY_ALL, _MOSTLY = 0.9, 0.6
-_WHOLE = re.compile(
-    r"(the )?world|global|(grand )?totals?|overall|national|all( (?!other)[a-z ]+)?", re.IGNORECASE
-)
 
 
 @frozen(eq=False)
@@ -196,7 +193,7 @@ class Panel:
         if kept.sum() == 1 or (
             kept.all() and (periods.mean() > _NEARLY_ALL or periods[[0, -1]].all())
         ):
-            return ""
+            return "That leaves out the series that are named as totals." * self.has_margins
         units = (len(self.within) == 1 and units_called(self.within[0])) or "series"
         start, end = map(self.series.schedule.name, np.array(self.places)[periods][[0, -1]])
         if kept.all():
@@ -307,7 +304,7 @@ class Panel:
 
 
 def _names_a_whole(labels: Sequence[str]) -> bool:
-    return any(map(_WHOLE.fullmatch, labels))
+    return any(map(WHOLE.fullmatch, labels))
 
 
 def _short(label: str) -> str:

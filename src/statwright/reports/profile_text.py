@@ -123,9 +123,13 @@ def _of_shape(profile: Profile) -> str:
         if knee := profile.levels_off:
             figures = words.listing([where(start, called), where(knee), where(end)])
             return f"{subject} {profile.shape} with {name}, fastest at first: {figures}."
-        return (
+        said = (
             f"{subject} {profile.shape} with {name}: {where(start, called)}, against {where(end)}."
         )
+        if back := profile.setback:
+            way = "drops" if profile.shape == "rises" else "jumps"
+            said += f" On the way it {way} from {where(back[0], called)}, to {where(back[1])}."
+        return said
     if profile.shape in ("peak", "dip"):
         turn, word = (high, "peaks") if profile.shape == "peak" else (low, "dips")
         first, *_, last = profile.points

@@ -283,6 +283,17 @@ class Profile:
             return "uneven"
         return "rises" if values[-1] > values[0] else "falls"
 
+    @property
+    def setback(self) -> tuple[ProfilePoint, ProfilePoint] | None:
+        """Both sides of a large, clear step against its course over time."""
+        points, (low, high) = self.points, self.extremes
+        steps = np.diff([point.value for point in points])
+        steps *= np.sign(steps.sum())
+        at = int(steps.argmin())
+        is_back = steps[at] < 0 and is_occasion(self.by)
+        is_clear = _stand_apart(points[at], points[at + 1], (high.value - low.value) / 4, 3.3)
+        return (points[at], points[at + 1]) if is_back and is_clear else None
+
     @lazy
     def cliff(self) -> tuple[ProfilePoint, ProfilePoint] | None:
         """Both sides of one step that fits the groups far better than a line or a curve does."""

@@ -28,11 +28,14 @@ from statwright.methods.structure.names import (
     unit_hint,
     units_called,
 )
+from statwright.methods.structure.totals import without_totals
 from statwright.reports.codes import (
+    bounds_among,
     codes_of_rows,
     day_numbers,
     numbered_kinds,
     numbers_cases,
+    places_on_a_map,
     replicate_weights,
     stamps_of_saving,
 )
@@ -145,6 +148,11 @@ class ReportRows:
         scores = [self.sample.scores(name) for name in (first, second)]
         is_seen = np.sum(~np.isnan(sum(scores))) >= min(_FEWEST_SHARED, self.sample.n)
         return bool(is_seen and abs(rank_correlations(scores)[0, 1]) > least)
+
+    def of_parts(self, table: Table, target: str | None = None) -> tuple[Table, Self]:
+        """Without the rows that are totals of others."""
+        parts = without_totals(table, self.roles.time.within if self.roles.time else ())
+        return parts, self if parts is table else self.of(parts, self.request, target)
 
     def of_trait(self, table: Table, name: str) -> tuple[Table, Self]:
         """By each unit's first row, if the column is a trait of units that differ much in size.
@@ -351,7 +359,8 @@ class ReportRows:
             "it is a code": [*codes_of_rows(self.sample), *(n for r in keys for n in r.columns)],
             "it is a date, written as a number": day_numbers(self.sample),
             "it only tells when the rows were saved": stamps_of_saving(self.sample),
-            "it is the error of another figure": errors,
+            "it is the error of another figure": [*errors, *bounds_among(self.sample)],
+            "it seems to be a place on a map": places_on_a_map(self.sample),
             "it says again what the age does": list(births),
             "it is a time within the follow-up": self._times_within,
             "it only numbers the rows": self._row_numbers,

@@ -63,7 +63,8 @@ _SETTINGS = (
 )
 _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 _BARE = str.maketrans("", "", "aeiou")
-_BOUNDS = "hi lo lb ub lcl ucl ci lower/bound/limit/ci upper/bound/limit/ci"
+_LIMITS = "lcl ucl ci lci uci lowerbound upperbound lowerci upperci conflow confhigh"
+_BOUNDS = f"{_LIMITS} hi lo lb ub lower/limit upper/limit"
 _ERRORS = "se stderr/or standarderror moe marginoferror prse"
 _QUANTILE = re.compile(r"\bp(25|75|\d\dth)\b|percentile|quartile")
 _PARTICLES = re.compile(r"pm[ _]?(10|2[._,]?5)", re.IGNORECASE)
@@ -157,6 +158,11 @@ def is_bound(name: str) -> bool:
     """Whether a column is named as an end of another's interval, or as its error."""
     is_named = has_word(f"{_BOUNDS} {_ERRORS}", name) > 0.5
     return is_named or bool(_QUANTILE.search(name.lower()))
+
+
+def is_limit(name: str) -> bool:
+    """Whether it is named as an end of a confidence interval, and of no mere range."""
+    return has_word(_LIMITS, name) > 0.5
 
 
 def is_an_error(name: str, values: Floats) -> bool:

@@ -8,6 +8,7 @@ from statwright.core.arguments import verb
 from statwright.core.options import Range
 from statwright.methods.ignored_roles import qualified
 from statwright.methods.series.series import SeriesRequest
+from statwright.methods.structure.totals import summed_once
 from statwright.verbs import series_options as series
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.narrowing import on_named_columns
@@ -60,6 +61,7 @@ def forecast(
     """
     request = SeriesRequest(value, time, every, by, statistic, per, event, season, empty)
     table = opened_for_inference(data, rows, *request.columns)
+    table = summed_once(table, value, by, in_time=True)
     check_either(output, table.source.paths)
     facts = forecast_of(table, request, ahead, level)
     names = facts.series.columns

@@ -7,6 +7,7 @@ from statwright.analysis.pivot.facts import PivotRequest, PivotStatistic, pivot_
 from statwright.analysis.pivot.result import PivotResult, pivot_result
 from statwright.core.arguments import verb
 from statwright.core.options import ColumnName, Range
+from statwright.methods.structure.totals import summed_once
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.narrowing import on_named_columns
 from statwright.verbs.options import Columns, Event, Input, OneColumn, RowOptions, SurveyWeights
@@ -51,5 +52,6 @@ def pivot(
     """
     request = PivotRequest(value, rows, columns, statistic, quantile, per, event)
     table = opened_for_inference(data, row_options, *request.names, survey_weights)
+    table = summed_once(table, value, [*rows, *columns], in_time=False)
     table = with_structure(table, request, survey_weights)
     return finished(pivot_result(table, pivot_of(table, request), show), table, request.names)

@@ -8,6 +8,7 @@ from statwright.analysis.trend.result import TrendResult, trend_result
 from statwright.core.arguments import verb
 from statwright.methods.ignored_roles import qualified
 from statwright.methods.series.series import SeriesRequest
+from statwright.methods.structure.totals import summed_once
 from statwright.verbs import series_options as series
 from statwright.verbs.common import finished, opened_for_inference
 from statwright.verbs.narrowing import on_named_columns
@@ -51,6 +52,7 @@ def trend(
     """
     request = SeriesRequest(value, time, every, by, statistic, per, event, season, empty)
     table = opened_for_inference(data, rows, *request.columns)
+    table = summed_once(table, value, by, in_time=True)
     facts = trend_of(table, request, against, level)
     result = qualified(
         trend_result(facts), table, facts.series.columns, settled=("cluster", "time")

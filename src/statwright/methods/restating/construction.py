@@ -23,6 +23,7 @@ from statwright.methods.restating.measures import (
 from statwright.methods.restating.parts import item_stem
 from statwright.methods.restating.rules import (
     EQUAL,
+    GROUP_MEAN,
     LATER,
     ONE_EACH,
     OPPOSED,
@@ -32,7 +33,13 @@ from statwright.methods.restating.rules import (
     ColumnRule,
 )
 from statwright.methods.restating.sample import measurements, rank_correlations
-from statwright.methods.restating.tallies import marks, rankings, scores_of_items
+from statwright.methods.restating.tallies import (
+    group_means,
+    marks,
+    quotes,
+    rankings,
+    scores_of_items,
+)
 from statwright.methods.restating.timing import are_opposites, are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.names import is_occasion, time_part, unit_hint
@@ -100,7 +107,12 @@ class Construction:
     def stand_ins(self) -> dict[str, str]:
         """The columns that say again what another does, each with the one a person would use."""
         copies = (r for r in reversed(self.rules) if r.kind in _COPIES or r.detail == RANKING)
-        return {rule.column: rule.sources[0] for rule in copies}
+        found = {rule.column: rule.sources[0] for rule in copies}
+        means = {(r.sources[0], r.column) for r in self.rules if r.detail == GROUP_MEAN}
+        sums = (r for r in self.rules if sorted(r.weights) == [-1, 1] and r.kind == "sum")
+        # So does a number less its group's mean.
+        centred = ((r.column, pair) for r in sums for pair in means if {*pair} == {*r.sources})
+        return found | {name: pair[0] for name, pair in centred}
 
 
 def find_construction(
@@ -124,10 +136,12 @@ def find_construction(
     alike = {*equal, *(pair[::-1] for pair in equal)}
     worked = arithmetic_rules(sample, {rule.column for rule in exact})
     rules = [
+        *group_means(sample, units),
         *(r for r in worked if not {(r.column, name) for name in r.sources} <= alike),
         *exact,
         *of_flags,
         *scores_of_items(sample),
+        *quotes(sample),
         *_between_extremes(numbers),
         *(_lags(numbers) if in_time else ()),
         *_ranges(sample, numbers),

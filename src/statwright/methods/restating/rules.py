@@ -24,6 +24,7 @@ ONE_EACH = "one each"
 # That of a rare flag which nearly always means one value of a column, as a death does a grade.
 ALL_BUT_A_FLAG = "all but a flag"
 RANKING = "ranking"
+GROUP_MEAN = "the mean of {} in each group"
 _CLAUSES = {
     SAME_ZEROS: "{} is 0 in the same rows as {}",
     LATER: "{} never comes before {}",

@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import permutations, product
 
 import numpy as np
 
 from statwright.core.words import words_of
-from statwright.methods.restating.rules import ALL_BUT_A_FLAG, ONE_EACH, RANKING, ColumnRule
+from statwright.methods.restating.rules import (
+    ALL_BUT_A_FLAG,
+    EQUAL,
+    GROUP_MEAN,
+    ONE_EACH,
+    RANKING,
+    ColumnRule,
+)
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.structure.glimpse import Glimpse
 
 _FEWEST_ITEMS, _MOST_POINTS, _ROWS_AN_ITEM, _LEFT_BY_ITEMS = 5, 11, 5, 0.05
 _EVIDENCE, _MOST_LEVELS, _RARE, _RANKED = 20, 20, 0.2, 0.7
-_BY_CHANCE = 5
+_BY_CHANCE, _WHOLE = 5, 0.1
 _RANK = re.compile("(.+ )?rank(ing)?|position|place|placing|standing")
 
 
@@ -45,6 +53,33 @@ def _counted(x: np.ndarray, y: np.ndarray) -> list[int]:
     counted = np.flatnonzero(sizes > sizes.max() / 3)
     is_even = any(np.all(abs(sizes[counted] * k - 1) < 0.25) for k in (1, len(counted)))
     return counted.tolist() if is_even and len(counted) >= _FEWEST_ITEMS else []
+
+
+def group_means(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRule]:
+    """A unit's trait that is named after a number, and is its mean as far as these rows show."""
+    numbers = measurements(sample)
+    bare = {name: re.sub(r"[\W_]", "", name.lower()) for name in numbers}
+    pairs = [(a, b) for a, b in permutations(numbers, 2) if bare[b] and bare[b] in bare[a]]
+    for unit, (mean, name) in product((u for u in units if u in sample.columns), pairs):
+        groups = sample.grouping(unit)
+        if groups.changes_in(numbers[mean])[0] or not groups.changes_in(numbers[name])[0]:
+            continue
+        gaps = groups.means(numbers[name] - numbers[mean])
+        noise = np.nansum(groups.centred(numbers[name]) ** 2) / (groups.n - groups.count)
+        if np.nanmean(groups.sizes * gaps**2) < (_WHOLE if sample.scale == 1 else 2) * noise:
+            yield ColumnRule("function", mean, (name,), detail=GROUP_MEAN)
+
+
+def quotes(sample: Glimpse) -> Iterator[ColumnRule]:
+    """A period's opening, highest and lowest prices, of which people follow the closing one."""
+    numbers = measurements(sample)
+    called = {words_of(name): name for name in numbers}
+    for spoken, name in ((own, name) for own, name in called.items() if "close" in own.split()):
+        others = [called.get(spoken.replace("close", word)) for word in ("low", "high", "open")]
+        low, high = (numbers.get(own or "") for own in others[:2])
+        if low is not None and high is not None and not np.mean(low > high) > _WHOLE:
+            for other in filter(None, others):
+                yield ColumnRule("near_copy", other, (name,), detail=EQUAL)
 
 
 def rankings(sample: Glimpse) -> Iterator[ColumnRule]:

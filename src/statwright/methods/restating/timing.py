@@ -13,13 +13,14 @@ def _with_word(listed: str) -> re.Pattern[str]:
 
 _GLUED = "(?:test|wt|weight|op|score|treatment|trt)?"
 _EARLIER = _with_word(
-    f"pre{_GLUED} before baseline base bl initial start starting first prior previous prev past "
-    "entry admission screening lag lagged vorher avant antes"
+    f"pre{_GLUED} before baseline base bl initial start starting begin beginning first prior "
+    "previous prev past entry admission screening lag lagged vorher avant antes"
 )
 _LATER = _with_word(
     f"post{_GLUED} after follow followup final end endline exit later discharge second retest "
     "nachher après después"
 )
+_NO_START = re.compile("first|lag", re.IGNORECASE)
 _RISE = _with_word("change chg gain gained growth increase rise delta")
 _FALL = _with_word("loss lost drop fall reduction decrease decline")
 _MOVE = _with_word("diff difference improvement progress")
@@ -154,7 +155,7 @@ def earlier_form(name: str, others: Iterable[str]) -> str | None:
     ('Prewt', 'bdi.pre')
     """
     own = _measure_in(name)
-    # A first floor is no earlier than the second.
-    earlier = (other for other in others if is_earlier(other) and "first" not in other.lower())
+    # A first floor is no earlier than the second, and a lag is the same column, shifted.
+    earlier = (other for other in others if is_earlier(other) and not _NO_START.search(other))
     found = (other for other in earlier if _measure_in(other) == own)
     return None if is_earlier(name) else next(found, None)

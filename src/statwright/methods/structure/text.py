@@ -178,7 +178,7 @@ def duration_doubt(found: FoundDuration) -> Finding:
 def status_alone(found: FoundDuration) -> Finding:
     own = found.follow_up
     message = (
-        f"Rows were followed for different lengths of {own.duration}, so they had unequal time "
+        f"Rows differ in how long they were followed ({own.duration}), so they had unequal time "
         f"for the event. This result is about {own.status} alone. For the risk over time, take "
         f"{own.duration} as the outcome, with {option('status', own.status)}."
     )

@@ -176,6 +176,11 @@ def _is_quantity(glimpse: Glimpse, unit: Unit, alike: Likeness) -> bool:
     groups, is_named = glimpse.grouping(unit.column), unit.hint != "none"
     if not (is_named or unit.is_even or is_coded(glimpse, unit.column)):
         return True
+    # A population is shared by the rows of one place and year, and is a new one each year.
+    if not (is_named or is_coded(glimpse, unit.column)) and any(
+        map(hints.time_part, unit.constants)
+    ):
+        return True
     if unit.hint == "individual":
         # Many rows have no children, and ever fewer have one, two or three.
         return bool(groups.values[0] == 0 and groups.count < _MANY and _dwindles(groups))

@@ -8,7 +8,7 @@ import numpy as np
 from statwright.numerics.arrays import Floats, in_own_unit
 from statwright.numerics.slopes import midranks
 
-_FEWEST, _MOST_TURNS = 20, 4
+_FEWEST, _MOST_TURNS, _STRIDE = 20, 4, 10
 SMOOTH = 0.6
 
 
@@ -18,6 +18,20 @@ def persistence(values: Floats) -> float:
         return 0.0
     values = in_own_unit(values)[0]
     return float(np.corrcoef(values[1:], values[:-1])[0, 1])
+
+
+def wanders(values: Floats) -> bool:
+    """Whether a positive series is like a random walk in logs, by the ratio of two variances.
+
+    >>> steps = np.random.default_rng(1).normal(size=500) / 100
+    >>> wanders(np.exp(steps.cumsum())), wanders(np.exp(steps))
+    (True, False)
+    """
+    if len(values) < 5 * _FEWEST or values.min() <= 0:
+        return False
+    logs = np.log(values)
+    single, several = np.var(np.diff(logs)), np.var(logs[_STRIDE:] - logs[:-_STRIDE]) / _STRIDE
+    return bool(0.6 * single < several < 1.6 * single)
 
 
 def off_the_line(values: Floats) -> Floats:

@@ -135,13 +135,14 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
 
 
 def _contents(table: Table, rows: ReportRows, focus: Focus) -> opening.Contents:
-    units, own = rows.of_trait(table, focus.subject.name) if focus.subject else (table, rows)
+    units, own = rows.of_parts(table)
+    units, own = own.of_trait(units, focus.subject.name) if focus.subject else (units, own)
     if units is table:
         return opening.Contents.of(table, rows, focus)
-    once = point(units.findings[0].message)
+    once = [point(f.message) for f in reversed(units.findings) if f not in table.findings]
     units = privacy.without_rare_labels(units) if rows.request.private else units
     contents = opening.Contents.of(units, own, focus.varying_in(units))
-    return replace(contents, main=[once, *contents.main])
+    return replace(contents, main=[*once, *contents.main])
 
 
 def _columns(

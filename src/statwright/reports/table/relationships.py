@@ -107,9 +107,9 @@ class _Standard:
                 rest = [n for n in rule.sources if "per" not in words_of(n).split()]
                 is_whole = rest == [name] and not self.rows.clock
             else:
-                is_count = is_amount(seen.columns[subject]) or (
-                    is_base(name) and seen.is_whole(subject)
-                )
+                is_within = not np.any(seen.cells(subject) > seen.cells(name))
+                is_count = is_base(name) and seen.is_whole(subject) and is_within
+                is_count |= is_amount(seen.columns[subject])
                 powers = dict(zip(rule.sources, rule.weights, strict=True))
                 is_whole = powers == {subject: 1, name: -1} and not is_count
             return is_whole and not is_amount(seen.columns[name])
@@ -176,6 +176,7 @@ class _Standard:
             is_plain |= pair.strength > _OBVIOUS and (
                 is_named or not {pair.x, pair.y} <= {*numbers}
             )
+            is_plain |= _is_all_but_cut(self.rows, rival, pair)
             is_plain |= other in self.rows.built.stand_ins or self.rows.built.is_model_term(other)
             is_plain |= self.rows.are_alike(other, str(self.subject), _OBVIOUS)
             if not (is_plain or any(self.rows.are_alike(other, name) for name in found)):
@@ -183,6 +184,14 @@ class _Standard:
             if len(found) == _MOST_OF_RIVAL:
                 break
         return found
+
+
+def _is_all_but_cut(rows: ReportRows, flag: str, pair: Relationship) -> bool:
+    """A flag's rank correlation can reach only the root of 3pq, as it does if cut from a number."""
+    if pair.measure == "cramers_v" or flag not in rows.sample.columns:
+        return False
+    own = rows.sample.grouping(flag)
+    return own.count == 2 and pair.strength > _SAME * np.sqrt(3 * own.sizes.prod()) / own.n
 
 
 def _firsts(of_rivals: Mapping[str, Mapping[str, Relationship]]) -> list[Relationship]:

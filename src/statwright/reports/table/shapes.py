@@ -32,6 +32,7 @@ from statwright.table.table import Table
 # Each of a bend and a change in arrivals takes this much of the risk of a false claim.
 _CLEAR, _WEAKEST_BEND, _FEWEST_ROWS, _TENTHS = 0.001, 0.1, 30, 10
 _FEWEST_YEARS, _MOST_YEARS, _NOTABLE_CHANGE, _MOST_LISTED = 3, 300, 1.3, 4
+_A_COURSE = 0.75
 _EXTREME = re.compile("min|max|low|high|upper|total|avg|mean")
 _UNNAMED = ("", "x", "v", "z", "var", "column", "col", "feature")
 
@@ -214,6 +215,10 @@ def of_repeats(table: Table, rows: ReportRows, focus: Focus) -> Iterator[Text]:
         if abs(centres[-1] - centres[0]) < spreads.min() / 10:
             return
         said = f"The mean goes from {means[0]} to {means[-1]}, the last of {len(means)} columns."
+        # Numbers that follow no course are more likely those of brands or items than of times.
+        if abs(np.corrcoef(centres, np.arange(len(centres)))[0, 1]) < _A_COURSE:
+            low, high = means[centres.argmin()], means[centres.argmax()]
+            said = f"Of {len(means)} like columns, the mean runs from {low} to {high}."
     yield point(said, anchor_of(table, alike[-1]))
 
 

@@ -10,13 +10,13 @@ from statwright.reports.target.associations import ERROR_RATE
 from statwright.reports.target.evidence import TargetEvidence
 
 _FEW, _MOST_NAMED, _FEW_COLUMNS = 3, 5, 8
-_CLOSELY = 0.8
+_CLOSELY, _OF_ROWS = 0.8, ("counted_once", "total_label")
 
 
 def conclusion(evidence: TargetEvidence) -> str:
     links = "" if evidence.story.counts_cases else _links(evidence)
     said = [evidence.story.level, _set_aside(evidence), links, evidence.rows.statement]
-    said += (f.message for f in evidence.table.findings if f.code == "counted_once")
+    said += (f.message for f in evidence.table.findings if f.code in _OF_ROWS)
     said.append(evidence.layout)
     return " ".join(filter(None, said))
 

@@ -65,6 +65,7 @@ _UNANSWERED = "Left out, since it depends on the answer to the question in the o
 def gather(table: Table, target: str, request: ReportRequest) -> TargetEvidence:
     rows = ReportRows.of(table, request, target)
     read, problems = table, audit_findings(table, rows.found)
+    table, rows = rows.of_parts(table, target)
     table, rows = rows.of_trait(table, target)
     table = _prepared(table, target, rows)
     since = (finding for finding in table.findings if finding not in read.findings)
