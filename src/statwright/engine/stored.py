@@ -7,7 +7,7 @@ import polars as pl
 
 from statwright.core.lazy import lazy
 from statwright.engine.series import short_codes, to_array
-from statwright.numerics.arrays import CACHED, Floats, Ints, is_known, slices
+from statwright.numerics.arrays import CACHED, Floats, Ints, is_known, opens_run, slices
 from statwright.numerics.tally import Tally, rank
 
 PIECE_ROWS = 262_144
@@ -51,6 +51,8 @@ class Stored:
     def all_differ(self) -> bool:
         """Whether no value is repeated."""
         present = self.series.drop_nulls()
+        if present.dtype == pl.Int64:
+            return bool(opens_run(np.sort(present.to_numpy())).all())
         return present.n_unique() == len(present)
 
     @lazy
@@ -61,8 +63,13 @@ class Stored:
         return np.flatnonzero(np.isnan(self._ranks))
 
     def _whole(self) -> Any:
-        n = len(self.series)
-        return self.piece(slice(0, n)) if n > LONG_ROWS else self.array
+        if (n := len(self.series)) <= LONG_ROWS or "array" in vars(self):
+            return self.array
+        # Polars would take fresh pages for each copy of the whole.
+        whole = np.empty(n, np.float64 if self._codes is None else np.intp)
+        for rows in slices(n, 2 * CACHED):
+            whole[rows] = self.piece(rows)
+        return whole
 
     def tally(self, weights: Floats | None) -> Tally:
         if self._tally is None and self.series.dtype == pl.Enum:

@@ -43,7 +43,7 @@ class RanksExplainedBy(Piecewise):
 
     @property
     def fewest_rows(self) -> int:
-        return max(8 * sum(self.labels.values()), 16 * _MOST_JOINT * (len(self.labels) > 1))
+        return max(6 * sum(self.labels.values()), 8 * _MOST_JOINT * (len(self.labels) > 1))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -51,14 +51,13 @@ class RanksExplainedBy(Piecewise):
 
     def step(self, batch: Batch) -> list[Floats]:
         """For each label and ranked column: counts and sums by level, and the sum of squares."""
-        weights, most = batch.weights, min(_MOST_JOINT, len(batch) // 16)
+        weights, most = batch.weights, min(_MOST_JOINT, len(batch) // 8)
         joints = [_Joint.of(batch, some) for some in _packed(self.labels, most)]
         everyone = [joint.sums(weights) for joint in joints]
         unlabelled = {label: np.flatnonzero(batch[label] < 0) for label in self.labels}
         state = {name: np.empty((len(self.ranks), 2, k + 1)) for name, k in self.labels.items()}
         for at, name in enumerate(self.ranks):
-            gaps = np.flatnonzero(np.isnan(batch[name]))
-            ranks = np.fmax(batch[name], 0) if len(gaps) else batch[name]
+            ranks, gaps = _with_zeros(batch[name])
             weighted, lost = (ranks, None) if weights is None else (ranks * weights, weights[gaps])
             squares = np.einsum("i,i", weighted, ranks)
             for joint, counts in zip(joints, everyone, strict=True):
@@ -79,6 +78,16 @@ class RanksExplainedBy(Piecewise):
             for label, part in zip(self.labels, state, strict=True)
             for name, found in zip(self.ranks, _explained(part), strict=True)
         }
+
+
+def _with_zeros(ranks: Floats) -> tuple[Floats, Ints]:
+    """With 0 in the gaps, and where those are."""
+    is_gap = np.isnan(ranks)
+    if not is_gap.any():
+        return ranks, np.empty(0, np.intp)
+    filled, gaps = ranks.copy(), np.flatnonzero(is_gap)
+    filled[gaps] = 0
+    return filled, gaps
 
 
 def _packed(labels: Mapping[str, int], most: int) -> list[dict[str, int]]:
@@ -108,7 +117,9 @@ class _Joint:
         return cls(slots, codes)
 
     def sums(self, weights: Floats | None, rows: Ints | slice = slice(None)) -> Floats:
-        found: Any = np.bincount(self.codes[rows], weights, prod(self.slots.values()))
+        # This is quicker than bincount, which first looks for the greatest code.
+        found = np.zeros(prod(self.slots.values()))
+        np.add.at(found, self.codes[rows], 1.0 if weights is None else weights)
         return found
 
     def margins(self, sums: Floats) -> Iterator[tuple[str, Floats]]:
@@ -140,7 +151,7 @@ class RankCorrelationOf(Piecewise):
     multiplies_matrices = False
 
     def step(self, batch: Batch) -> Floats:
-        x, y = (np.fmax(batch[name], 0) for name in self.columns)
+        x, y = (_with_zeros(batch[name])[0] for name in self.columns)
         if batch.weights is None:
             n, wx, wy = np.count_nonzero(x), x, y
         else:

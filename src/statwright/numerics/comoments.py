@@ -9,7 +9,7 @@ from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats, power_of_two_above
 from statwright.numerics.fold import Batch, Piecewise, Summarising
 
-_BLOCK_CELLS = 1 << 16
+_BLOCK_CELLS, _ENOUGH = 1 << 16, 1 << 12
 # A sum of squares that cancels to less than this share of its raw size has lost too many digits.
 _CANCELLED = 1e-4
 
@@ -109,7 +109,7 @@ def _centre_and_unit(values: Floats) -> tuple[float, float]:
         return (low, power_of_two_above(abs(low) or 1e-300)) if low == high else (0.0, 1e-300)
     unit = power_of_two_above(max(-low, high))
     # The origin need only lie near the mean, so evenly spread rows will do for a long column.
-    some = values[:: len(values) // _BLOCK_CELLS + 1]
+    some = values[:: len(values) // _ENOUGH + 1]
     some = some[~np.isnan(some)]
     return float((some / unit).mean()) * unit if len(some) else low, unit
 
@@ -125,23 +125,22 @@ def _raw_sums(
     gappy = [at for at, values in enumerate(arrays) if np.isnan(values).any()]
     mask_of = np.full(width, len(gappy))
     mask_of[gappy] = np.arange(len(gappy))
-    counts = np.zeros((len(gappy) + 1, len(gappy) + 1))
-    sums, squares = np.zeros((2, width, len(gappy) + 1))
-    products = np.zeros((width, width))
-    size = max(256, _BLOCK_CELLS // width)
+    height, size = width + len(gappy) + 1, max(256, _BLOCK_CELLS // width)
+    crossed, squares = np.zeros((height, height)), np.zeros((width, len(gappy) + 1))
+    room, centres = np.ones((height, min(size, len(arrays[0])))), (origin / unit)[:, None]
     for start in range(0, len(arrays[0]), size):
-        block = np.array([values[start : start + size] for values in arrays])
-        block /= unit[:, None]
-        block -= (origin / unit)[:, None]
-        masks = np.ones((len(gappy) + 1, block.shape[1]))
+        both = room[:, : len(arrays[0]) - start]
+        block, masks = both[:width], both[width:]
+        for row, values, own in zip(block, arrays, unit, strict=True):
+            np.divide(values[start : start + size], own, out=row)
+        block -= centres
         for mask, at in zip(masks, gappy, strict=False):
-            gaps = np.flatnonzero(np.isnan(block[at]))
-            mask[gaps] = block[at, gaps] = 0
-        weight = None if weights is None else weights[start : start + size]
-        counted = masks if weight is None else masks * weight
-        counts += counted @ masks.T
-        sums += block @ counted.T
-        products += (block if weight is None else block * weight) @ block.T
+            np.equal(block[at], block[at], out=mask)
+            block[at, np.flatnonzero(np.isnan(block[at]))] = 0
+        counted = both if weights is None else both * weights[start : start + size]
+        crossed += counted @ both.T
         block *= block
-        squares += block @ counted.T
+        squares += block @ counted[width:].T
+    counts, sums = crossed[width:, width:], crossed[:width, width:]
+    products = crossed[:width, :width]
     return counts[np.ix_(mask_of, mask_of)], sums[:, mask_of], squares[:, mask_of], products

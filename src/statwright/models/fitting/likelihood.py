@@ -99,7 +99,11 @@ class Objective:
         for at, surface in enumerate(surfaces):
             with suppress(np.linalg.LinAlgError):
                 factors[at] = cholesky(surface.information)
-        given = [(points[at], (root := invert(factor)) @ root.T) for at, factor in factors.items()]
+        with np.errstate(over="ignore", invalid="ignore"):
+            inverses = {at: (root := invert(factor)) @ root.T for at, factor in factors.items()}
+        # A step may land so far out that its information is next to none.
+        factors = {at: own for at, own in factors.items() if np.isfinite(inverses[at]).all()}
+        given = [(points[at], inverses[at]) for at in factors]
         gradients = partial(self._on_block.penalty_gradients, given)
         pulls = self.rows.fold(gradients, width=size * len(self.start)) if given else ()
         found = [replace(surface, value=-inf) for surface in surfaces]

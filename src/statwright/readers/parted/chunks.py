@@ -54,7 +54,11 @@ class Splitter:
 
         Without that, Polars could take the first bytes for a mark of encoding or compression.
         """
-        return b"\n" + self.file.load(chunk[0].byte, chunk[1].byte)
+        start, end = (cut.byte for cut in chunk)
+        # The line break before the chunk serves, which spares a copy.
+        if start and (content := self.file.load(start - 1, end)).startswith(b"\n"):
+            return content
+        return b"\n" + self.file.load(start, end)
 
     def grid(self, chunk: Chunk) -> TextGrid:
         (start, end), content = chunk, self.content(chunk)

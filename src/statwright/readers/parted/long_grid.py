@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +19,7 @@ from statwright.readers.parted.chunks import Chunk, Cut, SplitAgain, Splitter
 
 # So few chunks are quicker to split here than in a pass.
 _FEW = 2
+_SHORT_BYTES = 1 << 22
 
 
 class LongGrid:
@@ -28,7 +29,15 @@ class LongGrid:
         self.splitter, self.chunks = splitter, list(pairwise(cuts))
         self.source, self.separator = splitter.empty.source, splitter.empty.separator
         self.width, self.height, self.view = splitter.width, cuts[-1].row, view_of(splitter.width)
-        self.grid = lru_cache(maxsize=1)(splitter.grid)
+        self._short = {chunk for chunk in self.chunks[:1] + self.chunks[-1:] if _is_short(chunk)}
+        self._ends, self._latest = cache(splitter.grid), lru_cache(maxsize=1)(splitter.grid)
+
+    def grid(self, chunk: Chunk) -> TextGrid:
+        """The rules come back to the first and the last rows, so short ends are kept."""
+        return (self._ends if chunk in self._short else self._latest)(chunk)
+
+    def forget(self) -> None:
+        self._latest.cache_clear()
 
     def _found(self, rows: range) -> Iterator[tuple[TextGrid, range]]:
         first = bisect_right(self.chunks, rows.start, key=lambda chunk: chunk[1].row)
@@ -48,6 +57,10 @@ class LongGrid:
     def place(self, row: int) -> str:
         grid, own = next(self._found(range(row, row + 1)))
         return grid.place(own.start)
+
+
+def _is_short(chunk: Chunk) -> bool:
+    return chunk[1].byte - chunk[0].byte <= _SHORT_BYTES
 
 
 @frozen
@@ -119,7 +132,7 @@ class LongBody(Body):
         if len(tasks) <= _FEW:
             found = [_answered(self.grid.grid, *task) for task in tasks]
         else:
-            self.grid.grid.cache_clear()
+            self.grid.forget()
             work = f"Finding the table in {self.grid.source.name}"
             parts = Parts.made(self._backend, len(tasks), lambda at: _answered(split, *tasks[at]))
             found = parts.gather(work)

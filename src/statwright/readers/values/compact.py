@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from statwright.core.frozen import frozen
+from statwright.numerics.arrays import CACHED, slices
 from statwright.readers.values import calendar, notation, numbers
 from statwright.readers.values.cells import SAMPLE, Cells, Whole, places
 from statwright.readers.values.leftovers import is_gap
@@ -116,7 +117,7 @@ class _Labels(_Compact):
     """Polars would hash each cell again to find the distinct ones, and to make an Enum."""
 
     def __init__(self, cells: pl.Series) -> None:
-        self._codes: pl.Series = cells.to_physical()
+        self._codes: pl.Series = cells.to_physical().rechunk()
         self._labels: pl.Series = cells.dtype.categories.to_series().alias("")  # type: ignore[attr-defined]
         super().__init__(self._labels.gather, self._codes)
 
@@ -131,8 +132,11 @@ class _Labels(_Compact):
 
     def distinct(self) -> Whole:
         used = np.zeros(len(self._labels), np.bool_)
-        for chunk in self._codes.drop_nulls().get_chunks():
-            used[chunk.to_numpy()] = True
+        codes = self._codes.drop_nulls().to_numpy()
+        for rows in slices(len(codes), CACHED):
+            used[codes[rows]] = True
+            if used.all():
+                break
         return Cells.of(self._labels.filter(used))
 
     def cast(self, dtype: Any, *, strict: bool = True) -> Any:
