@@ -116,3 +116,78 @@ def test_a_population_groups_nothing():
     ]
     data = pl.DataFrame(rows, ["year", "state", "cause", "pop", "deaths"], orient="row")
     assert sw.report(data).values["unit"] != "pop"
+
+
+def sources(data):
+    return {row["column"]: tuple(row["sources"]) for row in sw.report(data).tables["construction"]}
+
+
+def test_a_sum_is_found_among_more_columns_than_rows_allow():
+    rng = np.random.default_rng(10)
+    data = {f"item{chr(97 + at)}": rng.integers(0, 20, 28) for at in range(30)}
+    parts = {name: rng.integers(0, 15, 28) for name in ("sleep", "mood", "fear")}
+    assert sources(data | parts | {"score": sum(parts.values())}) == {"score": tuple(parts)}
+
+
+def test_a_total_is_found_far_from_its_parts():
+    rng = np.random.default_rng(11)
+    hours = {f"h{at}": rng.poisson(30, 200) for at in range(24)}
+    data = {"total": sum(hours.values()), "rain": rng.random(200), **hours}
+    assert sources(data) == {"total": tuple(hours)}
+
+
+def test_a_formula_has_no_terms_that_only_cancel():
+    rng = np.random.default_rng(12)
+    size, parts = rng.lognormal(10, 1, 300), rng.dirichlet([3, 3, 3, 3], 300).T
+    data = {f"gdp{kind}": size * rng.normal(1, 0.001, 300) for kind in "abc"}
+    data |= dict(zip("pqrs", parts.astype(np.float32).astype(float), strict=True))
+    assert {*sources(data)["s"]} == {"p", "q", "r"}
+
+
+def test_the_columns_that_a_long_one_was_stacked_from_do_not_explain_it():
+    rng = np.random.default_rng(13)
+    waves, age = rng.normal(size=(60, 3)) + rng.normal(size=(60, 1)), rng.integers(20, 60, 60)
+    data = {"id": np.repeat(np.arange(60), 3), "time": np.tile([0, 1, 2], 60)}
+    data |= {f"q{at}": np.repeat(waves[:, at], 3) for at in range(3)}
+    data |= {"age": np.repeat(age, 3), "mood": waves.ravel()}
+    assert links(data, "mood") == {"time", "age"}
+
+
+def test_a_baseline_that_equals_the_first_visit_is_still_tried():
+    rng = np.random.default_rng(14)
+    waves = rng.normal(size=(60, 3)) + rng.normal(size=(60, 1))
+    data = {"id": np.repeat(np.arange(60), 3), "time": np.tile([0, 1, 2], 60)}
+    assert "base" in links(data | {"base": np.repeat(waves[:, 0], 3), "y": waves.ravel()}, "y")
+
+
+def test_a_member_s_number_is_no_measure():
+    rng = np.random.default_rng(15)
+    home = np.repeat(np.arange(1, 301), 3)
+    data = {"household": home, "rb": 100 * home + np.tile([1, 2, 3], 300)}
+    data |= {"age": rng.normal(40, 9, 900), "pay": rng.normal(size=301)[home] + rng.random(900)}
+    assert links(data, "pay") == {"age"}
+    assert sw.regress(data, "pay ~ age").values["n_clusters"] == 300
+
+
+def test_correct_answers_are_a_share_of_all():
+    right, wrong = np.arange(10, 30), np.arange(25, 5, -1)
+    said = opening({"contrast": np.arange(20) / 9, "Correct": right, "Incorrect": wrong})
+    assert "Correct adds up to 390 and (Correct + Incorrect) to 700, a rate of 55.7%" in said
+
+
+@pytest.mark.parametrize("name", ["treat", "cell"])
+def test_the_cells_of_a_factorial_are_no_units(name):
+    rng = np.random.default_rng(16)
+    cell = np.tile(np.arange(16), 4)
+    data = {name: [chr(65 + at) for at in cell], "n": cell // 4, "k": cell % 4}
+    data["yield"] = 40 * data["n"] + 15 * data["k"] + rng.normal(0, 20, 64)
+    assert sw.regress(data, "yield ~ n + k").tables["coefficients"][1]["df"] == 61
+
+
+def test_stretches_of_one_follow_up_are_no_repeats():
+    rng = np.random.default_rng(17)
+    ends = rng.integers(5, 60, 200)
+    rows = [(at, 0, end, int(rng.random() < 0.7)) for at, end in enumerate(ends[20:], 20)]
+    rows += (row for at in range(20) for row in ((at, 0, 3, 0), (at, 3, ends[at], 1)))
+    data = pl.DataFrame(rows, ["id", "start", "stop", "status"], orient="row")
+    assert "repeated" not in opening(data)

@@ -21,12 +21,13 @@ _KINDS = re.compile(
     r"|manufacturer|operator|product|nhood|machine|ward|line|shift|store|branch|team|lab|plant|genotype"
     r"|mode|origin|dest(ination)?|ticket)$"
 )
-_LONG_CODE, _FAR_FROM_ZERO = 10**6, 15
+_LONG_CODE, _FAR_FROM_ZERO, _MANY_COLUMNS = 10**6, 15, 10
 _REPLICATE = re.compile(r"^(brr|jk|jack|boot|bsw)|rep(licate)? ?(w|$)|^w fst")
 _CODE = re.compile(r"(^| )(id|key|zip|postcode|fips|sku|page)$|code$")
 _MAY_BE_CODE = re.compile(r"(no|nr|num|number|id|census|index|class|^case)$")
 _SERIAL = re.compile(r"(pers|int|resp|rec|record|serial) ?(no|nr|num|number)")
 _SEQUENCE = re.compile("(run )?order|run|seq(uence)?|n|no|nr|num|number|case|trial|item")
+_RANKED = re.compile("rank|pos|place|finish|standing|pick|seed|overall")
 _DAY = re.compile(r"(^| )(date|dt|dob)( |$)|date$")
 _EVENT = re.compile(r"(^| )(death|died|diag(nosis)?|entry|exit|onset|born|admit(ted)?|start|end)$")
 _GRADED = re.compile(
@@ -106,21 +107,30 @@ def bounds_among(sample: Glimpse) -> list[str]:
 
 
 def places_on_a_map(sample: Glimpse) -> list[str]:
-    """An x and a y of like spread and far from 0, among many columns."""
+    """An x and a y of like spread: far from 0, or among many columns that have names."""
     numbers = measurements(sample, _MOST_LAID_OUT)
     found = [name for name in numbers if name.lower() in ("x", "y", "z")]
     if sorted(map(str.lower, found)) != ["x", "y"] or len(sample.columns) < _FEW_COLUMNS:
         return []
     narrow, wide = sorted(np.nanstd(numbers[name]) for name in found)
     nearest = min(abs(np.nanmean(numbers[name])) for name in found)
-    return found * bool(wide < 3 * narrow and nearest > _FAR_FROM_ZERO * narrow)
+    named = [name for name in sample.columns if len(words_of(name)) > 2]
+    is_plain = nearest > _FAR_FROM_ZERO * narrow or (
+        nearest > narrow and len(named) > _MANY_COLUMNS
+    )
+    return found * bool(wide < 3 * narrow and is_plain)
 
 
 def numbers_cases(sample: Glimpse, name: str) -> bool:
-    """Whether each row has its own number from 1 up, under a name that is no rank or time."""
+    """Whether each row has its own number from 1 up, under a name that is no rank or time.
+
+    In a narrow table it may be a dose or a step, unless it is named as a mere sequence.
+    """
     own = sample.grouping(name)
     is_run = own.count == sample.n and own.values[[0, -1]].tolist() == [1, own.count]
-    return is_run and bool(_SEQUENCE.fullmatch(words_of(name)))
+    is_wide = len(sample.columns) > _MANY_COLUMNS and own.count > 2 * _FEWEST_COUNTED
+    is_wide &= not (is_occasion(name) or _RANKED.search(words_of(name)))
+    return is_run and bool(is_wide or _SEQUENCE.fullmatch(words_of(name)))
 
 
 def day_numbers(sample: Glimpse) -> list[str]:

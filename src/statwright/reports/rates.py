@@ -43,6 +43,8 @@ _OTHERS = {
     "dead|died|killed|deaths": "alive|survived",
     "alive|survived": "dead|died|killed",
     "yes": "no",
+    "correct|right": "wrong|errors",
+    "hits": "misses",
     "pos(itive)?": "neg(ative)?",
 }
 POPULATION = lazy_pattern("pop|popn|population", re.IGNORECASE)
@@ -185,7 +187,7 @@ def first_counted(table: Table, sample: Glimpse, names: Sequence[str]) -> str | 
     """The first column that is named as a count of events, and has its trials beside it."""
     named = (n for n in names if len(n) > 1 and _EVENTS.fullmatch(words.words_of(n)))
     rates = (EventRate.of(table, sample, name, names) for name in named)
-    return next((rate.count for rate in rates if rate and rate.kind == "trials"), None)
+    return next((rate.count for rate in rates if rate and rate.kind != "exposure"), None)
 
 
 def _keeps_under(sample: Glimpse, count: str, base: str, least: float) -> bool:
@@ -228,6 +230,8 @@ def _kind_of(sample: Glimpse, count: str, base: str) -> RateKind | None:
     for events, rest in _OTHERS.items():
         if re.fullmatch(f"(n ?)?({events})", own) and re.fullmatch(f"(n ?)?({rest})", other):
             return "others"
+    if _EVENTS.fullmatch(own) and re.fullmatch(f"(in|un|non ?|not ){re.escape(own)}", other):
+        return "others"
     is_event = bool(_EVENTS.fullmatch(own) or _EVENTS.fullmatch(words.words_of(count)))
     is_trials = bool(_TRIALS.fullmatch(other))
     if is_event and (is_trials or _EXPOSURE.fullmatch(other)):

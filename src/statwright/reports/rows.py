@@ -29,6 +29,7 @@ from statwright.methods.structure.names import (
     units_called,
 )
 from statwright.methods.structure.totals import without_totals
+from statwright.methods.structure.units import keys_within
 from statwright.reports.codes import (
     bounds_among,
     codes_of_rows,
@@ -56,6 +57,7 @@ _OF_CALENDAR = re.compile(
     r"(day|week|month)[ ._]?of[ ._]?(the[ ._]?)?(week|month|year)|[ymw]day|do[yw]|(y|yr|d)\d\d",
     re.IGNORECASE,
 )
+_CUT_OFF = re.compile(r"\bcens(or(ed|ing)?)?\b")
 _NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re.IGNORECASE)
 
 
@@ -315,7 +317,7 @@ class ReportRows:
 
     @lazy
     def _times_within(self) -> list[str]:
-        """When something else happened during a follow-up, or which stretch of one a row is."""
+        """When else something happened in a follow-up or was to end it, or a stretch's start."""
         sample, found = self.sample, list[str]()
         for own in (one.follow_up for one in self.found.durations if sample.columns):
             ends = sample.cells(own.duration)
@@ -325,6 +327,7 @@ class ReportRows:
                 # What had not happened by the end is given the end's time.
                 is_timed = duration_hint(name) or len(np.unique(times[times == ends])) > _MOST_ARMS
                 found += [name] * bool(is_within and is_timed and not is_earlier(name))
+                found += [name] * bool(_CUT_OFF.search(words.words_of(name)))
                 if own.start and self.unit_columns:
                     rho = rank_correlations([times, sample.cells(own.start)])[0, 1]
                     found += [name] * bool(rho > _ALIKE)
@@ -347,6 +350,8 @@ class ReportRows:
         groups = (name for name in self._numbered_kinds if unit_hint(name) == "group")
         numbers = {*self.unit_columns, *groups}
         keys = (rule for rule in sums if numbers.intersection(rule.sources))
+        codes = codes_of_rows(self.sample)
+        codes += (name for unit in self.unit_columns for name in keys_within(self.sample, unit))
         ages = [name for name in self.sample.columns if words.words_of(name) == "age"]
         dates = (name for name, column in self.sample.columns.items() if column.type == "date")
         births = (name for name in dates if ages and is_birth(name))
@@ -356,7 +361,7 @@ class ReportRows:
         errors = [n for n, own in measurements(self.sample).items() if is_an_error(n, own)]
         replicates = replicate_weights(self.sample, roles.weights) if roles.weights else []
         said: dict[str, Sequence[str | None]] = {
-            "it is a code": [*codes_of_rows(self.sample), *(n for r in keys for n in r.columns)],
+            "it is a code": [*codes, *(n for r in keys for n in r.columns)],
             "it is a date, written as a number": day_numbers(self.sample),
             "it only tells when the rows were saved": stamps_of_saving(self.sample),
             "it is the error of another figure": [*errors, *bounds_among(self.sample)],

@@ -15,7 +15,7 @@ _LESSER_AMOUNTS = (
     "profit/s cost/s expense/s quantity qty units orders bookings donation/s claims loss/es "
     "passengers expenditure/s"
 )
-_RESPONSES = "outcome/s target response resp depvar dv"
+_RESPONSES = "outcome/s target response resp depvar dv yi effectsize"
 # The words of each kind, by how surely they name what a table is about.
 _HINTS = {
     "outcome": f"{_RESPONSES} label churn/ed attrition default/ed "
@@ -65,7 +65,7 @@ _TOTALS = ("total", "total price", "line total", "order total", "subtotal")
 _BARE = str.maketrans("", "", "aeiou")
 _LIMITS = "lcl ucl ci lci uci lowerbound upperbound lowerci upperci conflow confhigh"
 _BOUNDS = f"{_LIMITS} hi lo lb ub lower/limit upper/limit"
-_ERRORS = "se stderr/or standarderror moe marginoferror prse"
+_ERRORS = "se sei vi stderr/or standarderror moe marginoferror prse"
 _QUANTILE = re.compile(r"\bp(25|75|\d\dth)\b|percentile|quartile")
 _PARTICLES = re.compile(r"pm[ _]?(10|2[._,]?5)", re.IGNORECASE)
 _NOT_GIVEN = "age blood ethnic income prior previous"

@@ -43,6 +43,9 @@ def find_repeats(table: Table, columns: Sequence[Census], roles: FoundStructure)
     n_records = _count_distinct(table, rest)
     own_ids = any(not _ROW_NUMBERS.fullmatch(name) for name in serials)
     key = () if own_ids else _find_key(table, rest, n_records) or _key_of(roles)
+    # One case's follow-up may be cut into stretches.
+    starts = (one.follow_up.start for one in roles.durations if key and one.is_evident)
+    key = tuple(dict.fromkeys([*key, *filter(None, starts)]))
     found = _under_key(table, key, [census.name for census in rest]) if key else []
     if n_records < table.n and not any(repeats.kind == "record" for repeats in found):
         found += _without_key(table, rest, table.n - n_records, serials, own_ids=own_ids)

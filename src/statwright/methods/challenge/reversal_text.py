@@ -133,7 +133,8 @@ def clause(held: HeldFixed, null: float = 0.0) -> str:
 
 
 def once_held(held: HeldFixed) -> str:
-    scope = "" if held.label is None else f", at least for {held.label}"
+    label = f"the value {held.label}" if (held.label or "").isdecimal() else held.label
+    scope = "" if label is None else f", at least for {label}"
     are = "are held fixed together" if held.beside else "is held fixed"
     return f"once {words.listing(held.columns, most=4)} {are}{scope}"
 

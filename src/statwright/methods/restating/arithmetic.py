@@ -56,7 +56,7 @@ def arithmetic_rules(sample: Glimpse, copies: Collection[str] = ()) -> list[Colu
     for rule in _of_three(measurements(sample), steps):
         rule = _solved(rule, numbers, [one.column for one in found])
         found += [rule] * _is_new(rule, found)
-    for rule in (*_of_runs(numbers), *_of_shares(numbers, steps)):
+    for rule in _of_shares(numbers, steps):
         found += [rule] * _is_new(rule, found)
     given = {*copies, *(rule.column for rule in found)}
     free = {n: v for n, v in numbers.items() if n not in given and np.isnan(v).mean() < 0.2}
@@ -64,21 +64,34 @@ def arithmetic_rules(sample: Glimpse, copies: Collection[str] = ()) -> list[Colu
         for rule in _of_many(kind, free, steps):
             found += [rule] * _is_new(rule, found)
             free = {name: values for name, values in free.items() if name != rule.column}
-    for rule in _after_a_rate(free, steps):
+    for rule in (*_of_runs(numbers), *_after_a_rate(free, steps)):
         found += [rule] * _is_new(rule, found)
     return found
 
 
 def _of_runs(numbers: Numbers) -> Iterator[ColumnRule]:
-    """A total of the columns beside it, where those are too many to search among."""
-    names = list(numbers)
-    for at, name in enumerate(names):
-        for run in (names[:at][::-1], names[at + 1 :]) if _TOTAL.search(words_of(name)) else ():
-            if len(run) > _MOST_TERMS:
-                sums = np.nancumsum([numbers[own] for own in run], axis=0)
-                size = 1 + int(np.isclose(sums, numbers[name]).sum(axis=1).argmax())
-                if size > _MOST_TERMS and np.isclose(sums[size - 1], numbers[name]).mean() > 0.95:
-                    yield ColumnRule("formula", name, tuple(sorted(run[:size], key=names.index)))
+    """A total of a run of columns, where there are too many, or too few full rows, to search among.
+
+    It stands beside them, unless it is named as a total.
+    """
+    if len(names := list(numbers)) <= _MOST_TERMS:
+        return
+    data = np.array(list(numbers.values()))
+    sums = np.pad(np.nancumsum(data, axis=0), ((1, 0), (0, 0)))
+    runs = np.array(np.triu_indices(len(sums), 3))
+    runs = runs[:, np.argsort(runs[1] - runs[0], kind="stable")]
+    for at, (name, own) in enumerate(zip(names, data, strict=True)):
+        is_apart = (runs[1] <= at) | (runs[0] > at) if _TOTAL.search(words_of(name)) else False
+        tried, known = runs[:, (runs[1] == at) | (runs[0] == at + 1) | is_apart], ~np.isnan(own)
+        for rows in (np.flatnonzero(known)[:: 1 + known.sum() // _PROBES], known):
+            before, through = sums[:, rows][tried]
+            hits = np.mean(abs(through - before - own[rows]) <= 1e-6 * abs(own[rows]), axis=1)
+            if not (tried := tried[:, hits > 0.8]).size:
+                break
+        else:
+            if hits.max() > 1 - _MOST_BROKEN and len(np.unique(own[known])) > _FEWEST_TELLING:
+                start, end = tried[:, hits[hits > 0.8].argmax()]
+                yield ColumnRule("formula", name, tuple(names[start:end]))
 
 
 def _of_shares(numbers: Numbers, steps: Mapping[str, float]) -> Iterator[ColumnRule]:

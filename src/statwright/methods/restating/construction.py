@@ -22,6 +22,7 @@ from statwright.methods.restating.measures import (
 )
 from statwright.methods.restating.parts import item_stem
 from statwright.methods.restating.rules import (
+    BETWEEN,
     EQUAL,
     GROUP_MEAN,
     LATER,
@@ -39,6 +40,7 @@ from statwright.methods.restating.tallies import (
     quotes,
     rankings,
     scores_of_items,
+    unstacked,
 )
 from statwright.methods.restating.timing import are_opposites, are_variants, named_in_time
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
@@ -137,6 +139,7 @@ def find_construction(
     worked = arithmetic_rules(sample, {rule.column for rule in exact})
     rules = [
         *group_means(sample, units),
+        *unstacked(sample),
         *(r for r in worked if not {(r.column, name) for name in r.sources} <= alike),
         *exact,
         *of_flags,
@@ -290,7 +293,7 @@ def _between_extremes(numbers: dict[str, Floats]) -> Iterator[ColumnRule]:
         if low is None or high is None:
             continue
         if np.mean((numbers[name] < low) | (numbers[name] > high)) < _APART:
-            yield ColumnRule("formula", name, tuple(map(str, ends)))
+            yield ColumnRule("formula", name, tuple(map(str, ends)), detail=BETWEEN)
 
 
 def _spans(sample: Glimpse, numbers: dict[str, Floats]) -> Iterator[ColumnRule]:

@@ -8,7 +8,7 @@ from statwright.core.frozen import frozen
 from statwright.numerics.arrays import Floats
 
 # The share of a column's variance that a formula may leave, and the most that rounding may.
-_EXACT, _ROUNDED = 1e-5, 0.02
+_EXACT, _ROUNDED, _SLIGHT = 1e-5, 0.02, 0.01
 _MOST_TERMS, _SPARE_ROWS = 200, 20
 
 
@@ -63,6 +63,11 @@ def sum_of(
         return None
     parts = abs(slopes) * x.std(axis=0) / target.std()
     needed = parts > max(min(3, 12 / df**0.5) * left**0.5, 1e-6)
+    # Columns that are much alike take slight weights that cancel.
+    large = parts > _SLIGHT
+    if 0 < large.sum() < needed.sum():
+        rest = target - x[:, large] @ np.linalg.lstsq(x[:, large], target)[0]
+        needed = large if rest.var() / target.var() < 4 * left + 1e-12 else needed
     with np.errstate(over="ignore"):
         weights = (slopes * (units[-1] / units[:-1])).tolist()
     terms = {

@@ -23,7 +23,7 @@ OTHER_SIDE = "other side"
 ONE_EACH = "one each"
 # That of a rare flag which nearly always means one value of a column, as a death does a grade.
 ALL_BUT_A_FLAG = "all but a flag"
-RANKING = "ranking"
+RANKING, BETWEEN = "ranking", "between"
 GROUP_MEAN = "the mean of {} in each group"
 _CLAUSES = {
     SAME_ZEROS: "{} is 0 in the same rows as {}",
@@ -67,6 +67,8 @@ class ColumnRule:
         name, source = self.column, words.listing(self.sources)
         if self.kind in ("sum", "product"):
             return self._as_sum() if self.kind == "sum" else self._as_product()
+        if self.detail == BETWEEN:
+            return f"{name} lies between {source}"
         if self.detail in _CLAUSES:
             return _CLAUSES[self.detail].format(name, self.sources[0])
         way = "exactly opposite to" if self.detail == OPPOSED else "in lockstep with"

@@ -17,11 +17,13 @@ from statwright.methods.restating.rules import (
 )
 from statwright.methods.restating.sample import measurements, rank_correlations
 from statwright.methods.structure.glimpse import Glimpse
+from statwright.methods.structure.names import is_occasion, time_part
+from statwright.numerics.slopes import midranks
 
 _FEWEST_ITEMS, _MOST_POINTS, _ROWS_AN_ITEM, _LEFT_BY_ITEMS = 5, 11, 5, 0.05
 _EVIDENCE, _MOST_LEVELS, _RARE, _RANKED = 20, 20, 0.2, 0.7
 _BY_CHANCE, _WHOLE = 5, 0.1
-_RANK = re.compile("(.+ )?rank(ing)?|position|place|placing|standing")
+_RANK = re.compile("(.+ )?rank(ing| order)?|position|place|placing|standing")
 
 
 def scores_of_items(sample: Glimpse) -> Iterator[ColumnRule]:
@@ -70,6 +72,26 @@ def group_means(sample: Glimpse, units: Collection[str]) -> Iterator[ColumnRule]
             yield ColumnRule("function", mean, (name,), detail=GROUP_MEAN)
 
 
+def unstacked(sample: Glimpse) -> Iterator[ColumnRule]:
+    """A long table may keep the columns that it was stacked from, one for each occasion."""
+    numbers = measurements(sample)
+    steps = (
+        n for n in sample.columns if is_occasion(n) and sample.grouping(n).count < _MOST_POINTS
+    )
+    for groups in map(sample.grouping, steps):
+        copies = dict[str, list[str]]()
+        for code in np.flatnonzero(groups.sizes >= _EVIDENCE):
+            alike = dict[bytes, list[str]]()
+            for name, values in numbers.items():
+                if len(np.unique(own := values[groups.codes == code])) > 2:
+                    alike.setdefault(own.tobytes(), []).append(name)
+            for name, other in (pair for own in alike.values() for pair in permutations(own, 2)):
+                copies.setdefault(name, []).append(other)
+        for name, others in copies.items():
+            for other in others if len({*others}) == len(others) > 1 else ():
+                yield ColumnRule("function", other, (name,), detail="{} on one occasion")
+
+
 def quotes(sample: Glimpse) -> Iterator[ColumnRule]:
     """A period's opening, highest and lowest prices, of which people follow the closing one."""
     numbers = measurements(sample)
@@ -87,7 +109,11 @@ def rankings(sample: Glimpse) -> Iterator[ColumnRule]:
     numbers = measurements(sample, _MOST_POINTS)
     for name in (n for n in numbers if _RANK.fullmatch(words_of(n)) and sample.is_whole(n)):
         others = [other for other in numbers if not _RANK.fullmatch(words_of(other))]
-        closeness = abs(rank_correlations([numbers[n] for n in (name, *others)])[0, 1:])
+        tried = [numbers[n] for n in (name, *others)]
+        closeness = abs(rank_correlations(tried)[0, 1:])
+        for year in [sample.grouping(n) for n in others if time_part(n) == "year"][:1]:
+            within = rank_correlations([year.centred(midranks(own)).round(9) for own in tried])
+            closeness = np.maximum(closeness, abs(within[0, 1:]))
         if len(others) > 1 and closeness.max() > _RANKED:
             yield ColumnRule("conditional", name, (others[closeness.argmax()],), detail=RANKING)
 

@@ -29,7 +29,7 @@ _PLACES = (
     "team club class university college agency office bank market location entity run sample"
 )
 _CATEGORIES = (
-    "type kind category cat species genus breed variety cultivar strain treatment trt arm "
+    "type kind category cat species genus breed variety cultivar strain treatment treat trt arm "
     "condition diet drug dose level grade stage status rating score rank scale race ethnicity "
     "religion language occupation job role title position department dept industry sector "
     "education educ degree major brand make model product item sku variable measure metric "

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from functools import reduce
+from math import prod
 
 import numpy as np
 
@@ -9,12 +11,14 @@ from statwright.core.frozen import frozen
 from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse, RowGroups
 from statwright.methods.structure.likeness import Likeness, likeness, roughness
+from statwright.numerics.arrays import in_own_unit
 
 _FEWEST, _FEWEST_UNNAMED, _FEWEST_UNMARKED, _MANY = 5, 8, 12, 20
 _MOST_TRIED, _MOST_MEASURES = 10, 12
 # A pattern counts once chance would have broken it this many times.
 _BEYOND_CHANCE = 7
 _ROUGH, _PLAINLY_ROUGH, _LEAST_YEAR = 0.45, 0.65, 1000
+_NUMBERED_WITHIN = 1 - 5e-6
 _HINT_ORDER = ("individual", "group", "place", "none")
 
 
@@ -161,10 +165,23 @@ def _judged(glimpse: Glimpse, name: str) -> Unit | None:
     is_timed = occasion is not None and _is_time(glimpse, occasion)
     if may_be_quantity and not is_timed and _is_quantity(glimpse, unit, how):
         return None
+    if hint == "none" and not is_timed and _only_crosses(glimpse, unit):
+        return None
     # The second child of each family is no unit. Fewer families have a third.
     if occasion and not is_even and is_coded(glimpse, name) and _dwindles(groups):
         return None
     return _graded(glimpse, unit, is_timed)
+
+
+def _only_crosses(glimpse: Glimpse, unit: Unit) -> bool:
+    """Whether it names the combinations of a design's factors. With a block, those are plots."""
+    factors = [glimpse.grouping(name) for name in unit.constants]
+    is_blocked = any(hints.unit_hint(n) == "group" or hints.is_occasion(n) for n in unit.constants)
+    if len(factors) < 2 or is_blocked or max(own.count for own in factors) > _FEWEST:
+        return False
+    return (
+        prod(own.count for own in factors) == reduce(RowGroups.crossed, factors).count == unit.count
+    )
 
 
 def _is_quantity(glimpse: Glimpse, unit: Unit, alike: Likeness) -> bool:
@@ -317,13 +334,29 @@ def _design(glimpse: Glimpse, varying: list[str]) -> str | None:
     )
 
 
+def keys_within(glimpse: Glimpse, unit: str) -> list[str]:
+    """Numbers such as 1201 and 1202, for the members of household 12."""
+
+    def follows(name: str) -> bool:
+        both = ~np.isnan(glimpse.cells(unit) + glimpse.cells(name))
+        own = in_own_unit(np.array([glimpse.cells(n)[both] for n in (unit, name)]))[0]
+        is_varied = both.sum() > _MANY and np.ptp(own, axis=1).all()
+        return bool(is_varied and np.corrcoef(own)[0, 1] > _NUMBERED_WITHIN)
+
+    if unit not in glimpse.columns or not glimpse.series[unit].dtype.is_numeric():
+        return []
+    numbers = (n for n, column in glimpse.columns.items() if column.type == "number" and n != unit)
+    return list(filter(follows, numbers))
+
+
 def _most_alike(
     glimpse: Glimpse, name: str, varying: list[str], held: str | None = None
 ) -> tuple[str | None, Likeness]:
     """A steep response to a dose hides the units' own levels, until the dose is ``held`` fixed."""
     groups = glimpse.grouping(name)
     measures = [n for n in glimpse.measures([name]) if n in varying and not _is_time(glimpse, n)]
-    measures = [n for n in measures if not hints.is_key(n)]
+    keys = keys_within(glimpse, name) if hints.unit_hint(name) in ("individual", "group") else []
+    measures = [n for n in measures if not (hints.is_key(n) or n in keys)]
     measures.sort(key=glimpse.may_label)
     scores = {n: glimpse.standard_scores(n) for n in measures[:_MOST_MEASURES]}
     if held:

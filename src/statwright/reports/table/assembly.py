@@ -70,7 +70,8 @@ def table_report(table: Table, request: ReportRequest) -> ReportResult:
     more = [*contents.surprising, *built.points(rows, findings)]
     points += more[: max(_MOST_POINTS - len(points), 1)]
     if len(points) < _ENOUGH_POINTS and not (rows.roles.time or focus.follow_up):
-        points += opening.of_shapes(table, summaries, leading)
+        passed = {*rows.unmeasured, *rows.built.stand_ins}
+        points += opening.of_shapes(table, [s for s in summaries if s.name not in passed], leading)
         points += makeup.of_activity(shown, rows)
         if not (found.own or found.of_rivals or focus.questionnaire or focus.factors):
             points += makeup.of_labels(shown, rows, focus, [*focus.guesses, *found.unclear])

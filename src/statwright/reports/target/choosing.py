@@ -123,6 +123,7 @@ class ColumnChoice:
 
         # People speak of a total, and not of its parts.
         totals = {r.column for r in rows.built.rules if r.kind == "sum" and min(r.weights) > 0}
+        totals |= {r.column for r in rows.built.rules if r.kind == "formula" and r.sources[2:]}
         worked_out = {name for name in tried if rows.built.sources_of(name)} - totals
 
         def standing(name: str) -> tuple[bool, ...]:
