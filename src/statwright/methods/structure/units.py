@@ -341,12 +341,13 @@ def keys_within(glimpse: Glimpse, unit: str) -> list[str]:
         both = ~np.isnan(glimpse.cells(unit) + glimpse.cells(name))
         own = in_own_unit(np.array([glimpse.cells(n)[both] for n in (unit, name)]))[0]
         is_varied = both.sum() > _MANY and np.ptp(own, axis=1).all()
-        return bool(is_varied and np.corrcoef(own)[0, 1] > _NUMBERED_WITHIN)
+        return bool(is_varied and np.corrcoef(own[0], own[1])[0, 1] > _NUMBERED_WITHIN)
 
     if unit not in glimpse.columns or not glimpse.series[unit].dtype.is_numeric():
         return []
-    numbers = (n for n, column in glimpse.columns.items() if column.type == "number" and n != unit)
-    return list(filter(follows, numbers))
+    numbers = (n for n, column in glimpse.columns.items() if column.type == "number")
+    finer = (n for n in numbers if glimpse.grouping(n).count > glimpse.grouping(unit).count)
+    return list(filter(follows, finer))
 
 
 def _most_alike(
