@@ -36,30 +36,27 @@ is 0.8 SD, or a fall by 30% of a log-normal amount, in cases chosen by lot.
 A design has a treatment by three heats in 4 to 16 blocks. Its target is a number, or overdispersed
 events out of trials. A factor or an interaction that the opening calls clear is a claim too.
 
-The openings were also read on three sets of 30 tables from Python and JavaScript packages, none of
-which had been used in building them. For each set, a model that had not seen the code first wrote
-down three things to say of each table. An opening passed if it said two of them and nothing false
-or trivial. By that model-labelled count, both openings passed for 45 of the 90 tables; the aim is
-24 in 30. Most failures took the wrong column for the subject, misread the layout, or missed the
-shape of a series. Each set was judged before the faults that it showed were mended, so a new count
-needs other tables. The third is from what the second left of one pool.
+The openings were also read on three sets of 30 tables from R packages, none of which had been used
+in building them. For each set, a model that had not seen the code first wrote down three things to
+say of each table. An opening passed if it said two of them and nothing false or trivial. By that
+model-labelled count, both openings passed for 45 of the 90 tables; the aim is 24 in 30. Most
+failures took the wrong column for the subject, told a link that holds by construction, or took a
+code for an amount. Each set was judged before the faults that it showed were mended, so a new count
+needs other tables. The sets hold no ledger of sales.
 
-- Both passed for 19, the plain one for 21 and that with a target for 22: advertising, Airfares,
-  airport_weather, birdstrikes, cell2cell, co2, countycrop, crude, daily_temperature_australia,
-  direct_marketing, disasters, dvd, EastWestAirlinesCluster, EbayTreemap, fair_pt, Framingham,
-  gapminder-health-income, GBSG, iclaims, larynx, mixed_anova, poker, rm_anova, ShampooSales,
-  stocks, swissmetro, titanicdata, ToyotaCorolla, traffic_hourly, wikipedia_traffic_daily.
-- Both passed for 15, the plain one for 15 and that with a target for 23: actg, CanadianWorkHours,
-  card, ccdrug, COMPAS-clean, core-cpi, countries, deaths_and_temps_england_wales, default, flchain,
-  flights-10k, frenchdata, hourly_beijing_pm, hourly_parking, houseprices, icc, lincoln_weather,
-  macrodata, meat, meps, nhanes2, population, SampleSuperstore, sea_surface_temperature, segment,
-  statecrime, telco, titanic, Universities, wage_panel.
-- Both passed for 11, the plain one for 12 and that with a target for 18: airports, AJR2001, birth,
-  calempdensity, carshare, covid_daily, CuZn-LeftCensoredDataset, eBayNetwork, eia_weekly, expedia,
-  flights-airport, holidays, m3-monthly, merrell1955, mice, nhanes2brr_subset, numberly,
-  obiszow_mtb_xcm, PISA18sampleScale, population_engineers_hurricanes, rossi_tv, run_log,
-  seattle-weather-hourly-normals, solar, sp500, tires, titanic_test, Tokyomortality, water-flow,
-  wti.
+- Both passed for 17, the plain one for 17 and that with a target for 24: AchievementAwardsRCT,
+  aSAH, baltimore, banque, bh1996, biocAccess, CHFLS, cnc2003, danishmulti, detailing, dmft,
+  dystrophy, ehd, endometrial, fourD, meuse, MortalityRates, msft.dat, orangeJuice, patent,
+  properties, puzzles, tankdat, tempb, trypanosome, tumor, USCancerRates, USmelanoma, wg93, wonions.
+- Both passed for 13, the plain one for 14 and that with a target for 19: aneur, barolo,
+  betablocker, cardio, coalition, columbus, dat.bangertdrowns2004, DHF99, ecc2, evap, FacialBurns,
+  fdd, Finance, fulmar, GlaucomaM, icu.pneu, livmet, lossalae, lq2002, margarine, marijuana, MU284,
+  Nethvote, paneldat, potatoes, pwt9.1, steps, SWXLP, univbct, urban_agglomerations.
+- Both passed for 15, the plain one for 16 and that with a target for 19: Angeville,
+  belgianmunicipalities, bmi.nz, dat.crede2010, DLBCL, ears, endosulfan, EuropeanValuesStudy,
+  GermanM1, hormone, jura.pred, kangaroo, ldsgrowth, Mehta, olym08, pancreas, pcb, PensionFund,
+  PErisk, Planning, rat.diet, RTdata, SeatacWeather, seatshare, sherifdat, staph, tortues,
+  USairpollution, worksurv, worldbank.
 """
 TABLES, LATER_TABLES = 1000, 400
 KINDS = ("normal", "skewed", "gappy", "rare levels")

@@ -383,7 +383,7 @@ def test_rounding_in_the_means_of_a_constant_is_no_pattern():
 def test_uneven_readings_are_told_from_transactions_by_their_memory():
     rng = np.random.default_rng(1)
     dates = days("2021-01-01", "2023-12-31").sample(300, seed=1).sort()
-    steps = rng.normal(size=300)
+    steps = rng.normal(size=300).round(2)
     for values, summary in ((80 + steps.cumsum(), "mean"), (80 + steps, "sum")):
         assert sw.trend({"date": dates, "x": values}, "x", every="month").summary == summary
 

@@ -68,11 +68,14 @@ def _is_code(sample: Glimpse, name: str) -> bool:
         # Nobody counts millions of sellers or patients in a column that is named for one.
         is_long = np.median(values) > _LONG_CODE
         return bool(is_sorted or is_long or 3 < np.median(sizes) >= sizes.max() / 1.5)
+    is_fixed = values[0] >= 1000 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+    # Official lists begin with a name and a code, and are in the code's order.
+    if is_sorted and is_fixed and len(values) == sample.n > 100 and name in [*sample.columns][:2]:
+        return len(sample.columns) > _FEW_COLUMNS and hint != "category"
     if not _MAY_BE_CODE.search(spoken) or re.match("n(um(ber)?)?( |$)|total", spoken):
         is_listed = is_sorted and len(values) == sample.n
         return hint in ("group", "place") and bool(is_listed or is_counter(sample, name))
     is_in_runs = np.count_nonzero(steps) < 1.2 * len(values) < sample.n / 3
-    is_fixed = values[0] >= 1000 and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
     # The index of a price may look like a code in those ways.
     is_like_one = "index" not in spoken and (is_sorted or is_fixed or is_in_runs)
     is_case = spoken == "case" and len(values) == sample.n > 10 * _FEWEST_COUNTED

@@ -5,6 +5,7 @@ from dataclasses import replace
 from math import floor, log10
 
 import numpy as np
+import polars as pl
 
 from statwright.core import words
 from statwright.core.charts import Axis, Chart, ranges
@@ -132,7 +133,8 @@ def interaction_among(
     pairs = [pair for pair in pairs if not (rows.are_alike(*pair) or any(map(is_block, pair)))]
     planned = list(filter(is_planned, pairs))
     # On the scale of a long tail, nearly everything interacts.
-    pairs = planned if is_alone or is_long_tailed(column, table.tally(target)) else pairs
+    is_long = is_long_tailed(column, table.tally(target))
+    pairs = planned if is_alone or is_long else pairs
     screened = (one for pair in pairs for one in _screened(table, column, event, pair, rows))
     found = (
         one
@@ -147,7 +149,10 @@ def interaction_among(
         is_faint = rough_tail(one.statistic, len(one.effects) - 1) > _WORTH_A_FIT
         if is_faint and not is_only:
             continue
-        if (p_value := _tested(table, one, rows)) < needed:
+        p_value = _tested(table, one, rows)
+        if p_value < needed and is_long and table.tally(target).low > 0:
+            p_value = max(p_value, _tested(table.derive(column, target, pl.Series.log), one, rows))
+        if p_value < needed:
             return replace(one, p_value=p_value, is_clear=True)
         if is_only and is_faint and p_value >= _PLANNED_RATE:
             unclear = replace(one, p_value=p_value)

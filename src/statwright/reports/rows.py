@@ -127,8 +127,9 @@ class ReportRows:
 
     @lazy
     def built(self) -> Construction:
+        keys = [*self.unit_columns, *self._row_numbers]
         return find_construction(
-            self.sample, [*self.unit_columns, *self._row_numbers], in_time=bool(self.roles.time)
+            self.sample, keys, in_time=bool(self.roles.time or self.found.carried)
         )
 
     def are_alike(self, first: str, second: str, least: float = _ALIKE) -> bool:

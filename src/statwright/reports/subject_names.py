@@ -53,7 +53,8 @@ _TREATMENTS = (
     " promo/tion campaign"
 )
 _COORDINATES = (
-    "lat latitude lon long lng longitude northing easting xcoord ycoord xcoo ycoo centroid"
+    "lat latitude lon long lng longitude northing easting xcoord ycoord xcoo ycoo centroid "
+    "xloc yloc xpos ypos"
 )
 _SETTINGS = (
     f"{_TREATMENTS} {_COORDINATES} block rep replicate id code zip race ethnicity "

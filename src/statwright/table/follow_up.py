@@ -1,6 +1,6 @@
 """Durations that may be cut short: their columns, and which value of the status is the event."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import Self
 
@@ -30,6 +30,9 @@ _ENDED = lazy_pattern(
 _GOING_ON = lazy_pattern(
     "alive|living|surviv(ed|or|ing)|active|working|running|ongoing|retained|no[ _-]?event"
 )
+_STOP = lazy_pattern("(t|time)? ?(stop|exit)( ?time)?")
+_START = lazy_pattern("(t|time)? ?(start|entry|enter)( ?time)?")
+_SECOND = lazy_pattern("(?i)t(ime)?_?1")
 _CENSORED = lazy_pattern("(right[ _-]?)?cens(or(ed|ing)?)?")
 # Under such a name a 1 may well mean that nothing happened: "cens" is coded both ways.
 _NAMES_ABSENCE = lazy_pattern(
@@ -104,6 +107,14 @@ class FollowUp:
         """
         if len(set(self.columns)) < len(self.columns):
             raise StatwrightError("The time, the status and the start need a column each.")
+        if self.start is None and (start := _evident_start(table, self.duration)):
+            message = (
+                f"Each row is at risk from its {start} to its {self.duration}. To count from 0, "
+                f"give {option('structure', False)}."
+            )
+            finding = Finding("censored", "note", message, (self.duration, start))
+            noted = replace(table, findings=(*table.findings, finding))
+            return replace(self, start=start).settled(noted, roles)
         table, event = _with_events(table, self.status, self.event)
         for name in (name for name in self.columns if name != self.status):
             table = _with_times(table, name)
@@ -113,6 +124,19 @@ class FollowUp:
             table = once_for_each(table, roles.cluster, self.columns, roles.occasion)
         settled = replace(self, event=event)
         return replace(table, structure=settled.among(table.structure)), settled
+
+
+def named_starts(duration: str, names: Iterable[str]) -> list[str]:
+    """The columns that are named as the start of a stretch which this one ends."""
+    if _STOP.fullmatch(words.words_of(duration)):
+        return [name for name in names if _START.fullmatch(words.words_of(name))]
+    return [n for n in names if _SECOND.fullmatch(duration) and n == f"{duration[:-1]}0"]
+
+
+def _evident_start(table: Table, duration: str) -> str | None:
+    numbers = table.names("number") if table.structure.may_be_guessed else []
+    named = named_starts(duration, numbers) if duration in numbers else []
+    return next((n for n in named if not _faults(table, [n, duration], np.greater)[0]), None)
 
 
 def _with_events(table: Table, name: str, wanted: str | None) -> tuple[Table, str]:

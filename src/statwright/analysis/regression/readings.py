@@ -1,7 +1,7 @@
 """Each coefficient as a sentence in the data's units."""
 
 from collections.abc import Mapping
-from math import exp, expm1, floor, isfinite, log, log10, nan, prod
+from math import exp, expm1, floor, inf, isfinite, log, log10, nan, prod
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from statwright.numerics.likelihoods import expit
 
 Part = tuple[Expression, int | None]
 Interval = tuple[float, float, float]
+_GREATEST_RATIO, _CERTAIN = 1000, 0.9999
 _YEAR, _NEAR = 365.25, 0.2
 _CHANCES = "probability_from", "probability_to"
 
@@ -43,10 +44,10 @@ class FactorChange:
         return self.size * values[0], self.size * values[1], self.size * values[2]
 
 
-def natural_step(variable: Variable) -> FactorChange:
+def natural_step(variable: Variable, most: float = inf) -> FactorChange:
     """One unit, or a power of ten if one unit is a sliver or most of the variable's range.
 
-    A number with two values goes from the one to the other.
+    A number with two values goes from the one to the other. Many units are no more than ``most``.
     """
     span, name = variable.high - variable.low, variable.name
     if variable.is_pair:
@@ -58,6 +59,8 @@ def natural_step(variable: Variable) -> FactorChange:
     size = 1.0
     if span > 200 or (0 < span < 1.5 and not variable.whole):
         size = 10.0 ** floor(log10(span / 5))
+    if size > max(most, 1):
+        size = 10.0 ** floor(log10(max(most, 1)))
     amount = words.number(size) + (f" {variable.unit}" if variable.unit else "")
     return FactorChange(f"With {name} higher by {amount}", size)
 
@@ -69,13 +72,14 @@ def step_of(
     baseline: int = 0,
     *,
     elastic: bool = False,
+    most: float = inf,
 ) -> FactorChange:
     """From the ``baseline`` to the ``level`` of a category, or a number's natural step."""
     if factor.name and (levels := design.variables[factor.name].levels):
         phrase = f"With {factor.name} {levels[level or 0]} rather than {levels[baseline]}"
         return FactorChange(phrase, 1.0)
     if factor.name:
-        return natural_step(design.variables[factor.name])
+        return natural_step(design.variables[factor.name], most)
     if factor.operation in LOG_BASES:
         percent = 1 if elastic else 10
         size = log(1 + percent / 100) / LOG_BASES[factor.operation]
@@ -146,7 +150,7 @@ def _probabilities(
     decimals = 0 if abs(after - before) > 0.05 else 1 if abs(after - before) > 0.003 else 2
     label = model.levels[at] if model.levels else model.outcome.success
     first, second = (words.percent(p, decimals) for p in (before, after))
-    if first != second:
+    if first != second and min(before, after) < _CERTAIN:
         return (
             f"; in a typical row the probability of {label} goes from {first} to {second}",
             before,
@@ -249,7 +253,10 @@ def _reading(
     if design.is_shared(factor):
         return f"This is part of a curve in {words.listing(factor.names)}, and is not read alone."
     elastic = not (model.levels or model.family.has_trials) and log_base(model) is not None
-    step = step_of(design, factor, code, baseline, elastic=elastic)
+    # Along a long tail, a round step may multiply the odds by billions.
+    pace = abs(values[0]) * (log_base(model) or 0)
+    most = log(_GREATEST_RATIO) / pace if pace else inf
+    step = step_of(design, factor, code, baseline, elastic=elastic, most=most)
     text = f"{step.phrase}, {change_in_words(model, step.times(values), level, predictor)}{where}"
     if elastic and factor.operation in LOG_BASES:
         elasticity = values[0] * (log_base(model) or 1) / LOG_BASES[factor.operation]

@@ -17,6 +17,7 @@ _LEVELS = (
     "|inflation|score|rating|age|temp(erature)?|humidity|pressure|speed|density|concentration|ppm"
     "|level|balance|per(cap(ita)?)?|life|satisfaction|nps|occupancy|utili[sz]ation|latency|delay(?!s)"
     "|height|weight|bmi|gpa|iq|mpg|ph|(close|open|high|low)(?!s)"
+    "|(median|average|avg|mean)[a-z]{3,}|mass|length|width|depth|diameter|conc|glucose|cholesterol"
 )
 _STOCKS = (
     "pop(ulation)?|inhabitant|resident|refugee|people|(un)?employ(ed|ment|ee)?|head ?count"
@@ -27,6 +28,10 @@ _STOCKS = (
 _MAYBE_SHARES = (
     "discount|margin|markup|commission|tax|vat|interest|yield|return|growth|change|conversion|churn"
     "|retention|ctr|fraction|prop(ortion)?|prob(ability)?"
+)
+_MAYBE_AMOUNTS = (
+    "value|gross|net|cash|usd|eur|gbp|gmv|debit|credit|distance|km|mile|kg|ton(ne)?|lit(re|er)"
+    "|gallon|duration|minute|energy|catch|harvest|emission"
 )
 _RUNNING = "cum(ulative)?|running|ytd|to date"
 _AMOUNTS = "amount|amt|unit|quantity|qty|count|cnt|total|sum"
@@ -70,6 +75,11 @@ def is_a_stock(name: str) -> bool:
 def is_a_flow(name: str) -> bool:
     is_named = _says(f"{_FLOWS}|{_MOVEMENTS}|{_AMOUNTS}", name)
     return is_named and not is_a_stock(name) and not _says("margin|growth", name)
+
+
+def may_add_up(name: str) -> bool:
+    """Whether it is named as money, or as what a log of trips, deliveries or work would total."""
+    return _says(_MAYBE_AMOUNTS, name)
 
 
 def holds_fractions(table: Table, name: str) -> bool:

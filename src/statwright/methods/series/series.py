@@ -13,7 +13,7 @@ from statwright.core.lazy import lazy
 from statwright.methods.grouping import Grouping
 from statwright.methods.series.measure import PeriodStatistic, SeriesMeasure, measured
 from statwright.methods.series.panel import LikeForLike, SeriesPanel
-from statwright.methods.series.quantities import is_a_flow, is_a_stock
+from statwright.methods.series.quantities import is_a_flow, is_a_stock, may_add_up
 from statwright.methods.series.schedule import Schedule
 from statwright.methods.series.spacing import MOSTLY, Spacing, in_the_main_stretch, numbers_of
 from statwright.methods.series.ticks import Ticks, ticks_of
@@ -115,7 +115,18 @@ class TimeSeries:
             return measure.adds_up
         if measure.name is None or is_a_flow(measure.name):
             return True
-        return False if is_a_stock(measure.name) else None if self.are_readings else True
+        is_unsure = self.are_readings or self.are_measured
+        return False if is_a_stock(measure.name) else None if is_unsure else True
+
+    @property
+    def are_measured(self) -> bool:
+        """Whether single rows are like a laboratory's samples, and unlike counts and payments."""
+        sums, name = self.totals.sums[1], str(self.measure.name)
+        if self.are_readings or self.measure.unit or self.measure.is_duration or may_add_up(name):
+            return False
+        whole, tenths, cents = (not ((sums * per).round(4) % 1).any() for per in (1, 10, 100))
+        is_like_money = cents and not tenths and self.spacing.grain != "year"
+        return not (whole or is_like_money or self.measure.weights)
 
     @property
     def pools_times(self) -> bool:
@@ -350,6 +361,7 @@ def series_of(table: Table, request: SeriesRequest) -> TimeSeries:
         return series
     # Fractions for each of many places are as likely rates as amounts.
     is_wide = np.median(totals.sums[0]) >= _MANY_SERIES and (totals.sums[1].round(6) % 1).any()
+    is_wide |= series.are_measured
     if not (series.pools_times or (is_wide and series.adds_over_time is None)):
         return series
     # The mean of a flow is still a true figure, where the sum of a level is none.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, permutations
 from math import prod, sqrt
 
 import numpy as np
@@ -101,7 +101,9 @@ def carried_down(glimpse: Glimpse) -> tuple[str, ...]:
         if serial_correlation(glimpse.cells(name)) > _WANDERS and np.mean(steps[name] == 0) < 0.3
         if serial_correlation(midranks(steps[name])) > _TURNS_BACK or _has_a_season(steps[name])
     )
-    return carried if len(carried) >= max(2, len(unsorted) / 2) else ()
+    lags = permutations(map(glimpse.cells, carried), 2)
+    has_a_lag = any(np.array_equal(own[1:], other[:-1]) for own, other in lags)
+    return carried if has_a_lag or len(carried) >= max(2, len(unsorted) / 2) else ()
 
 
 def _has_a_season(steps: Floats) -> bool:
@@ -165,7 +167,8 @@ def _part_of(glimpse: Glimpse, name: str) -> TimePart | None:
     low, high = values.min(), values.max()
     if _YEARS[0] <= low <= high <= _YEARS[1] and (part or 1750 <= low < high <= 2100):
         return "year"
-    if part is None:
+    # What stays within 1 of 0 counts no days, and dy may be a change in y.
+    if part is None or (part != "number" and -1 < low < high < 1):
         return None
     ends = _ENDS.get(part)
     return part if ends and ends[0] <= low <= high <= ends[1] else "number"

@@ -13,13 +13,12 @@ from statwright.core.frozen import frozen
 from statwright.core.words import label_of, words_of
 from statwright.methods.structure import names as hints
 from statwright.methods.structure.glimpse import Glimpse
-from statwright.table.follow_up import SLIPS, FollowUp, evident_event
+from statwright.table.follow_up import SLIPS, FollowUp, evident_event, named_starts
 
 _FEWEST_TIMES, _MOST_ENDINGS, _NEAR, _MOST_PLANNED = 5, 8, 3, 12
 _UNITS = ("day", "days", "week", "weeks", "month", "months", "years", "cycles")
 _OF_LIFE = re.compile("cens|alive|dea(d|th)|died", re.IGNORECASE)
 _OF_FOLLOW_UP = re.compile("surv(ival|time| |$)|follow|futime")
-_STOPS, _STARTS = ("tstop", "stop", "exit"), ("tstart", "start", "entry", "enter")
 
 
 @frozen
@@ -181,9 +180,5 @@ def _event(status: str, labels: dict[str, int], going_on: str | None) -> str | N
 
 def _start(glimpse: Glimpse, duration: str) -> str | None:
     numbers = (name for name, column in glimpse.columns.items() if column.type == "number")
-    if words_of(duration) in _STOPS:
-        named = (name for name in numbers if words_of(name) in _STARTS)
-    else:
-        is_second = re.fullmatch(r"(?i)t(ime)?_?1", duration)
-        named = (name for name in numbers if is_second and name == f"{duration[:-1]}0")
+    named = named_starts(duration, numbers)
     return next((n for n in named if not (glimpse.cells(n) > glimpse.cells(duration)).any()), None)

@@ -116,6 +116,10 @@ def _found_in(glimpse: Glimpse) -> FoundStructure:
     apart = with_ids_told_apart(glimpse)
     units = find_units(apart, axis.names if axis else ())
     units = [_called_as_in(axis.axis, unit) for unit in units] if axis else units
+    if axis and axis.is_evident and not axis.axis.within:
+        # In one series, a number that changes slowly only marks stretches of time.
+        numbers = [u for u in units if glimpse.columns[u.column].type == "number"]
+        units = [unit for unit in units if unit not in numbers or unit.hint != "none"]
     evident = [unit for unit in units if unit.is_evident]
     if axis and _is_course(axis.axis, evident):
         axis = None

@@ -87,7 +87,8 @@ _DURATION = re.compile(
     "|pfs|dfs|rfs|efs|study)? ?(times?|duration|dur|days?|weeks?|months?|years|cycles)"
     "( (in )?(days|weeks|months|years))?|len(gth)?( of)? ?(fol|fu|follow ?up)"
     "|time (between|from) .* (last (observation|contact|follow ?up|visit)|death)( .*)?"
-    "|t|tt[a-z]|t?stop|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs|dfs|rfs|lifespan"
+    "|t|tt[a-z]|(t|time)? ?stop|stop ?time|exit|tenure|spell|survival|surv|follow ?up|fu|os|pfs"
+    "|dfs|rfs|lifespan"
     "|(time|days|weeks|months|years) (to|until|till|survived|observed|followed|in study)"
     "(?! (end|expir|renew|matur|deadline|next|go))( .*)?"
 )

@@ -110,6 +110,7 @@ def _unmeasured(table: Table, target: str, rows: ReportRows) -> dict[str, str]:
         aside = dict.fromkeys(table.names("date"), why) | aside
     for own in (own for own in rows.found.watches if own.status == target):
         aside[own.duration] = f"it is known only once {target} is"
+        aside |= {own.start: "it says when a row's follow-up began"} if own.start else {}
     for name in (name for name in sample.columns if name not in (target, *aside)):
         groups = sample.grouping(name)
         if is_code(name) and groups.count == sample.n and np.ptp(groups.values) < 1.2 * sample.n:
