@@ -90,3 +90,50 @@ def test_factors_that_only_multiply_do_not_interact():
     data = {"treatment": np.array(["off", "on"])[dose], "kind": np.array([*"abc"])[kind]}
     found = sw.report(data | {"y": np.exp(2 * dose + 2 * kind + rng.normal(0, 0.5, 300))})
     assert not any("depends on" in row["text"] for row in found.tables["highlights"])
+
+
+def weather(smooth):
+    rng = np.random.default_rng(7)
+    days = [date(2020, 1, 1) + timedelta(at) for at in range(1096)]
+    late = np.array([(day - timedelta(20)).month for day in days])
+    season = np.array(["winter", "spring", "summer", "autumn"])[late % 12 // 3]
+    wave = -10 * np.cos(2 * np.pi * (np.arange(1096) - 35) / 365.25)
+    return pl.DataFrame(
+        {"date": days, "season": season, "y": wave + rng.normal(0, 1 if smooth else 15, 1096)}
+    )
+
+
+@pytest.mark.parametrize("smooth", [True, False])
+def test_seasons_are_not_compared_net_of_the_time_of_year(smooth):
+    data = weather(smooth)
+    means = dict(data.group_by("season").agg(pl.mean("y")).rows())
+    fit = sw.regress(data, "y ~ season", reference={"season": "winter"}, challenge=False)
+    gap = dict(zip(fit.term_names, fit.coefficients, strict=True))["season[summer]"]
+    assert gap == pytest.approx(means["summer"] - means["winter"], rel=0.05)
+    assert sw.compare(data, "y", by="season", challenge=False).p_value < 0.01
+
+
+def test_a_wild_last_day_does_not_bend_the_week():
+    """Every Saturday has 200 but the last, and other days 100."""
+    days = [date(2023, 1, 1) + timedelta(at) for at in range(140)]
+    sales = np.tile([100.0] * 6 + [200], 20) + np.random.default_rng(8).normal(0, 2, 140)
+    sales[-1] = 140
+    coming = sw.forecast({"date": days, "sales": sales}, "sales", ahead=7).tables["forecast"]
+    assert coming[6]["estimate"] / coming[5]["estimate"] == pytest.approx(2, rel=0.02)
+
+
+def test_a_pause_in_a_steady_rise_is_no_drop():
+    values = np.arange(60.0) - (np.arange(60) >= 30) + np.random.default_rng(9).normal(0, 0.02, 60)
+    said = sw.trend({"year": np.arange(1900, 1960), "level": 100 + values}, "level").conclusion
+    assert "below its course in 1930" in said
+    assert "dropped" not in said
+
+
+def test_a_total_of_a_unit_s_trait_is_doubted():
+    rng = np.random.default_rng(10)
+    store = np.repeat(np.arange(1, 21), 8)
+    data = {"store_id": store, "kind": np.array(["a", "b"])[store % 2]}
+    data |= {"floor": rng.integers(100, 900, 21)[store], "sales": rng.integers(1, 99, 160)}
+    assert "summed_again" in codes(sw.pivot(data, "floor", rows="kind"))
+    assert "summed_again" not in codes(sw.pivot(data, "floor", rows="kind", statistic="mean"))
+    assert "summed_again" not in codes(sw.pivot(data, "sales", rows="kind"))

@@ -31,7 +31,7 @@ Code = Literal[
     "filtered", "group_skipped",
     # What a row is
     "censored", "clustered", "counted_once", "row_order", "survey_weights", "time_series",
-    "total_label",
+    "summed_again", "total_label",
     # Summaries and tests
     "columns_left_out", "constant_group", "few_units", "rank_test_differs",
     "rows_dropped", "sampled", "single_unit", "skewed", "small_counts", "small_sample",

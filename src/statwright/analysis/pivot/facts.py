@@ -153,7 +153,22 @@ def with_structure(table: Table, request: PivotRequest, weights: str | None) -> 
     for own in (own.follow_up for own in found.durations if own.is_evident):
         if own.duration == request.value and own.status not in sides:
             return replace(table, structure=own.among(table.structure))
+    units = (u for u in found.evident_units if request.value in u.constants)
+    if (unit := next(units, None)) and _is_summed(table, request):
+        message = (
+            f"{request.value} is the same in all rows of one {unit.column}. If it belongs to the "
+            f"{unit.column} and not to each row, these totals count it many times: keep one row "
+            f"for each, or give {option('statistic', 'mean')}."
+        )
+        finding = Finding("summed_again", "caution", message, (str(request.value),))
+        return replace(table, findings=(*table.findings, finding))
     return table
+
+
+def _is_summed(table: Table, request: PivotRequest) -> bool:
+    statistic = _statistic_of(table, request)
+    is_sum = statistic in (None, "sum") and _measured(table, request, statistic)[1].adds_up
+    return is_sum and not (statistic is None and is_a_stock(str(request.value)))
 
 
 def pivot_of(given: Table, request: PivotRequest) -> PivotTable:

@@ -20,7 +20,7 @@ from statwright.numerics.series.decomposition import (
 
 # Among counts that are often zero, a value is far out more often than the test allows for.
 _SPARSE_P_VALUE = 1e-4
-_ROUNDING, _BESIDE, _MOST_OF_IT = 1e-13, 8, 0.7
+_ROUNDING, _BESIDE, _MOST_OF_IT, _SOME_OF_IT = 1e-13, 8, 0.7, 0.2
 
 
 @frozen
@@ -66,7 +66,8 @@ class Season:
 class Break:
     """The trend's level, or its slope in a period, ``before`` and ``after`` a place.
 
-    A new level ``is_gradual`` if the step at that place is only a part of the way to it.
+    A new level ``is_gradual`` if the step at that place is only a part of the way to it. One that
+    ``is_unseen`` only departs from the course, as when a steady rise pauses.
     """
 
     place: int
@@ -75,6 +76,7 @@ class Break:
     after: float
     p_value: float
     is_gradual: bool = False
+    is_unseen: bool = False
 
 
 @frozen
@@ -240,10 +242,11 @@ def _as_seen(breaks: tuple[Break, ...], values: Floats) -> Iterator[Break]:
                 float(np.clip(level, np.nanmin(side), np.nanmax(side)))
                 for level, side in ((one.before, early), (one.after, late))
             )
-            is_same_way = (after - before) * (one.after - one.before) > 0
-            seen = replace(one, before=before, after=after) if is_same_way else one
-            part = (late[0] - early[-1]) / (seen.after - seen.before or np.nan)
-            yield replace(seen, is_gradual=bool(part < _MOST_OF_IT))
+            if (after - before) / (one.after - one.before or np.nan) > _SOME_OF_IT:
+                part = (late[0] - early[-1]) / (after - before)
+                yield replace(one, before=before, after=after, is_gradual=bool(part < _MOST_OF_IT))
+            else:
+                yield replace(one, is_unseen=True)
         else:
             yield one
 

@@ -94,6 +94,10 @@ def _drift(series: TimeSeries, pattern: Pattern, level: float) -> str:
 
 def _break(series: TimeSeries, one: Break) -> str:
     schedule = series.schedule
+    if one.is_unseen:
+        way = "rose about {} above" if one.after > one.before else "fell about {} below"
+        gap = text.difference(series, one.after - one.before, 3)
+        return f"the series {way.format(gap)} its course {schedule.when(one.place)}"
     if one.kind == "level":
         up, when = "jumped", schedule.when(one.place)
         if one.is_gradual:

@@ -130,7 +130,10 @@ def _standardised(effect: GroupEffect) -> Size | None:
         gap = f"{words.number(unit * max(ends), 2)}{points}"
         what = _GAPS_IN_RANKS.get(name or "", "a gap of up to {}").format(gap)
         return Size(reach, bound, f"{what} between two groups")
-    return Size(reach, bound, f"an effect size {_span(*effect.measures[name])}") if name else None
+    if name is None:
+        return None
+    is_bounded = any(map(isfinite, own := effect.measures[name]))
+    return Size(reach, bound, f"an effect size {_span(*own)}" if is_bounded else "any effect size")
 
 
 def of_slope(term: str, interval: Interval, step: float, spread: float) -> Size:
@@ -149,7 +152,8 @@ def of_log_ratio(term: str, interval: Interval, step: float, ratio: str) -> Size
         least, most = (words.number(end, 3) for end in np.exp(interval))
     reach = max(map(abs, interval)) * step / log(SMALL_RATIO)
     bound = f"{ratio} of {SMALL_RATIO}{_over(term, step)}"
-    return Size(reach, bound, f"{ratio} for {term} from {least} to {most}")
+    which = term if step == 1 else f"each unit of {term}"
+    return Size(reach, bound, f"{ratio} for {which} from {least} to {most}")
 
 
 def _over(term: str, step: float) -> str:

@@ -15,6 +15,7 @@ from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.units import Unit
 from statwright.table import survey_columns
 from statwright.table.copies import once_for_each
+from statwright.table.periods import with_periods
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 
@@ -65,6 +66,10 @@ def honoured(
     if is_free and (units := of_units(table, found, inquiry.columns)) is not table:
         table, found = units, find_structure(units, inquiry.columns)
     roles, findings = table.structure, list[Finding]()
+    if is_free and "time" not in inquiry.settled and (quarters := _quarters(found, inquiry)):
+        table, roles = with_periods(table, [quarters]), replace(roles, cluster=quarters)
+        inquiry = replace(inquiry, settled=(*inquiry.settled, "cluster", "time"))
+        findings.append(text.by_quarters(inquiry.pairs[0][1], quarters))
     for settle in (_weights, _cluster, _time, _duration):
         roles, own = settle(table, found, inquiry, roles)
         findings += own
@@ -95,6 +100,22 @@ def of_units(
         if {*columns} <= {*unit.constants} and _unevenness(table, unit.column) > uneven:
             return once_for_each(table, unit.column, columns, unit.occasion)
     return table
+
+
+def _quarters(found: FoundStructure, inquiry: Inquiry) -> str | None:
+    """The quarters of a series, if the question is about its seasons or other parts of a year.
+
+    With the time of year held fixed, or by its changes, only the step between two parts would show.
+    Single months are too short to be independent.
+    """
+    axis = found.axis.axis if found.axis and found.axis.is_evident else None
+    seen = found.glimpse
+    if not (axis and len(inquiry.pairs) == 1) or axis.within or axis.clock.parts != ("date",):
+        return None
+    if found.evident_units or found.weights or seen.n < seen.n_cases:
+        return None
+    date = axis.columns[0]
+    return f"{date}:quarter" if stakes.is_about_seasons(seen, date, *inquiry.pairs[0]) else None
 
 
 def _unevenness(table: Table, unit: str) -> float:

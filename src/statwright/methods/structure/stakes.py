@@ -8,12 +8,13 @@ import numpy as np
 from statwright.core.frozen import frozen
 from statwright.methods.structure.glimpse import Glimpse, RowGroups, standardised
 from statwright.methods.structure.likeness import serial_correlation
-from statwright.numerics.arrays import Flags, Floats
+from statwright.numerics.arrays import Flags, Floats, count_pairs
 from statwright.table.time_axis import TimeAxis
 
 _CRITICAL, _MOST_PAIRS = 1.96, 6
 # Ratios of variances: one that matters whatever the verdict, and the least that may turn it.
 _ALWAYS, _SOMETIMES = 4.0, 1.3
+_MONTHS, _NEARLY_TWO_YEARS, _UNTOLD, _LONG_PART, _SMOOTH = 12, 690, 0.2, 0.15, 0.7
 Pairs = Sequence[tuple[str, str]]
 
 
@@ -88,6 +89,24 @@ def drift_together(glimpse: Glimpse, pairs: Pairs) -> bool:
     seen = (pair for pair in pairs[:_MOST_PAIRS] if {*pair} <= {*glimpse.columns})
     shared = (prod(serial_correlation(glimpse.scores(name)) for name in pair) for pair in seen)
     return any(1 + both >= _SOMETIMES * (1 - both) for both in shared)
+
+
+def is_about_seasons(glimpse: Glimpse, date: str, outcome: str, predictor: str) -> bool:
+    """Whether the week of the year all but tells the predictor, as it does a season.
+
+    Parts as short as a month are better compared day by day, unless the outcome is smooth.
+    """
+    days, parts = glimpse.cells(date), glimpse.grouping(predictor)
+    if glimpse.columns[date].type != "date" or parts.count > _MONTHS or np.isnan(days).any():
+        return False
+    if np.ptp(days) < _NEARLY_TWO_YEARS or np.median(np.diff(np.sort(days))) > 7:
+        return False
+    weeks, known = (days % 365.2425 // 7).astype(np.intp), parts.codes >= 0
+    counts = count_pairs(weeks[known], parts.codes[known], (53, parts.count), None)
+    is_told = parts.n - counts.max(axis=1).sum() < _UNTOLD * (parts.n - parts.sizes.max(initial=0))
+    if not is_told or parts.sizes.min() > _LONG_PART * parts.n:
+        return bool(is_told)
+    return serial_correlation(glimpse.scores(outcome)[days.argsort()]) > _SMOOTH
 
 
 def weights_matter(glimpse: Glimpse, pairs: Pairs, weights: str) -> bool:

@@ -66,6 +66,14 @@ def unit_finding(unit: Unit) -> Finding:
     return Finding("clustered", "note", message, (unit.column,))
 
 
+def by_quarters(predictor: str, quarters: str) -> Finding:
+    message = (
+        f"{predictor} divides the year, so its parts are compared by quarters, whose rows "
+        f"belong together. To take them as independent, give {_undo()}."
+    )
+    return Finding("clustered", "note", message, (quarters,))
+
+
 def named_cluster(column: str) -> Finding:
     message = f"Rows with the same {column} are taken to belong together, as you asked."
     return Finding("clustered", "note", message, (column,))

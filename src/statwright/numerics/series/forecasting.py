@@ -57,6 +57,10 @@ class Adjusted:
                 break
             usable = usable & ~spikes
             parts = _filled(own, usable, cycles, ahead)
+        if cycles and not is_lumpy and (last := _odd_ends(parts[0]) & usable).any():
+            # They may begin a new level, but they are no guide to their season.
+            values, factors, terms = parts = _filled(own, usable & ~last, cycles, ahead)
+            values[last] = ((own - terms[: len(own)]) / factors[: len(own)])[last]
         n_indices = sum(min(c, _MOST_INDICES) for c in cycles if has_enough_cycles(len(own), c))
         return cls(*parts, unit, int(known.sum()), n_indices)
 
@@ -103,9 +107,20 @@ def _worst_spikes(values: Floats) -> Flags:
     found = np.zeros(len(values), bool)
     if len(values) >= 12:
         apart = np.abs(values[2:-2] - np.sort(sliding_window_view(values, 5))[:, 2])
-        usual = np.sort(np.abs(np.diff(values)))[len(values) * 3 // 4]
-        found[2:-2] = apart > max(_SPIKE * usual, apart.max() / 2)
+        found[2:-2] = apart > max(_least_spike(values), apart.max() / 2)
     return found
+
+
+def _odd_ends(values: Floats) -> Flags:
+    """Which of the last two values are far from the three before them."""
+    found = np.zeros(len(values), bool)
+    if len(values) >= 12:
+        found[-2:] = np.abs(values[-2:] - np.sort(values[-5:-2])[1]) > _least_spike(values)
+    return found
+
+
+def _least_spike(values: Floats) -> float:
+    return float(_SPIKE * np.sort(np.abs(np.diff(values)))[len(values) * 3 // 4])
 
 
 def forecasts(
