@@ -14,51 +14,34 @@ from statwright.core.frozen import frozen
 from statwright.core.lazy import lazy
 from statwright.core.spelling import option, option_list
 from statwright.methods.restating.construction import Construction, find_construction
-from statwright.methods.restating.sample import measurements, rank_correlations, sample_of
-from statwright.methods.restating.timing import is_earlier
+from statwright.methods.restating.sample import rank_correlations, sample_of
 from statwright.methods.structure import text
-from statwright.methods.structure.axes import clocks_in, running_numbers
+from statwright.methods.structure.axes import clocks_in
 from statwright.methods.structure.found import FoundStructure, find_structure
 from statwright.methods.structure.glimpse import Glimpse
 from statwright.methods.structure.honouring import Inquiry, Role, honoured, of_units
 from statwright.methods.structure.names import (
-    duration_hint,
     is_birth,
-    is_key,
-    unit_hint,
     units_called,
 )
 from statwright.methods.structure.totals import without_totals
-from statwright.methods.structure.units import keys_within
 from statwright.reports.codes import (
-    bounds_among,
-    codes_of_rows,
-    day_numbers,
     numbered_kinds,
-    numbers_cases,
-    places_on_a_map,
-    replicate_weights,
     stamps_of_saving,
 )
 from statwright.reports.privacy import has_rare_labels
 from statwright.reports.rates import POPULATION
 from statwright.reports.records import ReportRequest, point
 from statwright.reports.subject import far_candidates
-from statwright.reports.subject_names import is_an_error
+from statwright.reports.unmeasured import row_numbers, unmeasured_among
 from statwright.table.periods import first_days, spoken_day
 from statwright.table.structure import Structure
 from statwright.table.table import Table
 from statwright.table.time_axis import Clock, TimeAxis, are_short_years, are_years, number_in
 
-ANCHOR, _ALIKE, _MOST_ARMS, _FEWEST_SHARED, _UNEVEN = "what-a-row-is", 0.8, 8, 8, 1.5
+ANCHOR, _ALIKE, _FEWEST_SHARED, _UNEVEN = "what-a-row-is", 0.8, 8, 1.5
 LEFT_OUT = "What depends on the answer is left out, and the page says how to give it."
 _GRADED, _GRADE = re.compile("grade|rating|tier|band", re.IGNORECASE), re.compile(r"[A-H]\d?")
-_OF_CALENDAR = re.compile(
-    r"(day|week|month)[ ._]?of[ ._]?(the[ ._]?)?(week|month|year)|[ymw]day|do[yw]|(y|yr|d)\d\d",
-    re.IGNORECASE,
-)
-_CUT_OFF = re.compile(r"\bcens(or(ed|ing)?)?\b")
-_NUMBERING = re.compile(r"row ?(names?|num|number|no|id)?|index|unnamed|obs", re.IGNORECASE)
 
 
 @frozen(eq=False)
@@ -127,7 +110,7 @@ class ReportRows:
 
     @lazy
     def built(self) -> Construction:
-        keys = [*self.unit_columns, *self._row_numbers]
+        keys = [*self.unit_columns, *row_numbers(self.sample)]
         return find_construction(
             self.sample, keys, in_time=bool(self.roles.time or self.found.carried)
         )
@@ -295,88 +278,15 @@ class ReportRows:
         return list(dict.fromkeys([*named, *filter(None, [self.roles.cluster])]))
 
     @lazy
-    def _row_numbers(self) -> list[str]:
-        return [
-            name
-            for name, column in self.sample.columns.items()
-            if column.type == "number"
-            and (
-                unit_hint(name) == "individual"
-                or is_key(name)
-                or _NUMBERING.fullmatch(words.words_of(name))
-                or numbers_cases(self.sample, name)
-            )
-            if self.sample.is_whole(name)
-            if (own := self.sample.grouping(name)).count == self.sample.n
-            or (_NUMBERING.fullmatch(name) and own.count > _MOST_ARMS and not np.ptp(own.sizes))
-        ]
-
-    @lazy
     def _numbered_kinds(self) -> list[str]:
         passed = *self.roles.columns, *self.unit_columns
         return [name for name in numbered_kinds(self.sample) if name not in passed]
 
     @lazy
-    def _times_within(self) -> list[str]:
-        """When else something happened in a follow-up or was to end it, or a stretch's start."""
-        sample, found = self.sample, list[str]()
-        for own in (one.follow_up for one in self.found.durations if sample.columns):
-            ends = sample.cells(own.duration)
-            for name, times in measurements(sample).items():
-                is_within = np.mean(times > ends) < 0.01
-                is_within &= np.nanmax(times) > np.nanmedian(ends) / 4
-                # What had not happened by the end is given the end's time.
-                is_timed = duration_hint(name) or len(np.unique(times[times == ends])) > _MOST_ARMS
-                found += [name] * bool(is_within and is_timed and not is_earlier(name))
-                found += [name] * bool(_CUT_OFF.search(words.words_of(name)))
-                if own.start and self.unit_columns:
-                    rho = rank_correlations([times, sample.cells(own.start)])[0, 1]
-                    found += [name] * bool(rho > _ALIKE)
-        ended = {name for one in self.found.durations for name in one.follow_up.columns}
-        return [name for name in found if name not in ended]
-
-    @lazy
     def unmeasured(self) -> dict[str, str]:
         """The columns that say what a row is or are no measurements, each with the reason."""
-        roles, axis = self.roles, self.found.axis
-        times = [
-            *(roles.time.columns if roles.time else ()),
-            *(axis.names if axis and axis.is_evident else ()),
-        ]
-        dated = (r for r in self.built.rules if r.kind == "date_part" or "scale" in r.detail)
-        parts = [name for rule in dated if {*rule.columns} & {*times} for name in rule.columns]
-        parts += (n for n in self.sample.columns if roles.time and _OF_CALENDAR.fullmatch(n))
-        parts += running_numbers(self.sample) if roles.time else ()
-        sums = (rule for rule in self.built.rules if rule.kind in ("sum", "formula"))
-        groups = (name for name in self._numbered_kinds if unit_hint(name) == "group")
-        numbers = {*self.unit_columns, *groups}
-        keys = (rule for rule in sums if numbers.intersection(rule.sources))
-        codes = codes_of_rows(self.sample)
-        codes += (name for unit in self.unit_columns for name in keys_within(self.sample, unit))
-        ages = [name for name in self.sample.columns if words.words_of(name) == "age"]
-        dates = (name for name, column in self.sample.columns.items() if column.type == "date")
-        births = (name for name in dates if ages and is_birth(name))
-        units = {name for unit in self.found.units for name in unit.names}
-        # Plant 1 of each treatment is no one plant.
-        apart = (n for n in self._numbered_kinds if is_key(n) and unit_hint(n) == "individual")
-        errors = [n for n, own in measurements(self.sample).items() if is_an_error(n, own)]
-        replicates = replicate_weights(self.sample, roles.weights) if roles.weights else []
-        said: dict[str, Sequence[str | None]] = {
-            "it is a code": [*codes, *(n for r in keys for n in r.columns)],
-            "it is a date, written as a number": day_numbers(self.sample),
-            "it only tells when the rows were saved": stamps_of_saving(self.sample),
-            "it is the error of another figure": [*errors, *bounds_among(self.sample)],
-            "it seems to be a place on a map": places_on_a_map(self.sample),
-            "it says again what the age does": list(births),
-            "it is a time within the follow-up": self._times_within,
-            "it only numbers the rows": self._row_numbers,
-            "it numbers the cases within their groups": [n for n in apart if n not in units],
-            "it says which rows belong together": self.unit_columns,
-            "it is part of the time axis": [*times, *parts],
-            "it is part of the sample's design": [roles.weights, roles.strata, *replicates],
-            "it says how each time began or ended": [roles.status, roles.start],
-        }
-        return {name: why for why, names in said.items() for name in names if name}
+        units, kinds = self.unit_columns, self._numbered_kinds
+        return unmeasured_among(self.sample, self.found, self.roles, self.built, units, kinds)
 
     def prepared(self, table: Table) -> Table:
         """No unit's number is a quantity, and in a report to share no unit or period is named."""

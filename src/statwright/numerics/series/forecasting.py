@@ -19,7 +19,7 @@ from statwright.numerics.series.smoothing import Smoothed, SmoothingGrid
 
 _GRID = SmoothingGrid.usual()
 _MEMBERS = (("level",), ("level", "drift", "slope", "damped"), ("level", "drift", "fading"))
-_SERIES_AT_ONCE = 256
+_SERIES_AT_ONCE, _WEEK = 256, 7
 _ROUNDING = 1e-25
 # Those of a longer cycle are pooled with their neighbours.
 _MOST_INDICES = 12
@@ -57,8 +57,8 @@ class Adjusted:
                 break
             usable = usable & ~spikes
             parts = _filled(own, usable, cycles, ahead)
-        if cycles and not is_lumpy and (last := _odd_ends(parts[0]) & usable).any():
-            # They may begin a new level, but they are no guide to their season.
+        if _WEEK in cycles and not is_lumpy and (last := _odd_ends(parts[0]) & usable).any():
+            # They may begin a new level, but a holiday is no guide to its weekday.
             values, factors, terms = parts = _filled(own, usable & ~last, cycles, ahead)
             values[last] = ((own - terms[: len(own)]) / factors[: len(own)])[last]
         n_indices = sum(min(c, _MOST_INDICES) for c in cycles if has_enough_cycles(len(own), c))
