@@ -20,7 +20,7 @@ _LATER = _with_word(
     f"post{_GLUED} after follow followup final end endline exit later discharge second retest "
     "nachher après después"
 )
-_NO_START = re.compile("first|lag", re.IGNORECASE)
+_NO_START = _with_word("first lag lagged")
 _RISE = _with_word("change chg gain gained growth increase rise delta")
 _FALL = _with_word("loss lost drop fall reduction decrease decline")
 _MOVE = _with_word("diff difference improvement progress")
@@ -156,6 +156,6 @@ def earlier_form(name: str, others: Iterable[str]) -> str | None:
     """
     own = _measure_in(name)
     # A first floor is no earlier than the second, and a lag is the same column, shifted.
-    earlier = (other for other in others if is_earlier(other) and not _NO_START.search(other))
+    earlier = (n for n in others if is_earlier(n) and not _NO_START.search(words_of(n)))
     found = (other for other in earlier if _measure_in(other) == own)
     return None if is_earlier(name) else next(found, None)
