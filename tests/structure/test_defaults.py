@@ -17,7 +17,7 @@ def stretches(start, stop):
     return pl.DataFrame(data | {"event": rng.integers(0, 2, 120)})
 
 
-@pytest.mark.parametrize("start, stop", [("t.start", "t.stop"), ("entry", "exit")])
+@pytest.mark.parametrize(("start", "stop"), [("t.start", "t.stop"), ("entry", "exit")])
 def test_a_named_status_takes_the_evident_start(start, stop):
     data, formula = stretches(start, stop), f"{stop} ~ x"
     due = sw.regress(data, formula, status="event", start=start).coefficients
@@ -41,7 +41,7 @@ def samples(name, decimals):
 
 
 @pytest.mark.parametrize(
-    "name, decimals, is_mean",
+    ("name", "decimals", "is_mean"),
     [("PCB138", 1, True), ("lead", 4, True), ("tips", 2, False), ("widgets", 0, False),
      ("sales", 4, False), ("net_value", 4, False), ("medianincome", 0, True)],
 )  # fmt: skip
